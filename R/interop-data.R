@@ -43,15 +43,17 @@ complete.congenial_imputation <- function(data, action = NULL, ...) {
   completed(data, action)
 }
 
-#' The imputed columns, with one completed data set after another
-#' @param others Character vector, further columns to repeat in the same way.
-#' @return A named list of columns.
+#' The cells that were imputed, as they stand in the completed data sets
+#' @param columns Character vector of columns.
+#' @return A list named by those that were imputed. Each has the cells' `rows`, and a list of `m` vectors of `values`.
 #' @noRd
-stacked_columns <- function(imputation, others = NULL) {
-  blueprint <- imputation$blueprint
-  imputed <- blueprint$table$name[lengths(imputation$gaps) > 0L & !blueprint$table$derived]
-  columns <- unclass(imputation$data)[union(c(imputed, blueprint$outcome$source), others)]
-  long <- lapply(columns, repeat_rows, rep(seq_len(nrow(imputation$data)), imputation$m))
-  filled <- filled_columns(imputation, seq_len(imputation$m), long)
-  replace(long, names(filled), filled)
+imputed_cells <- function(imputation, columns) {
+  data <- imputation$data
+  first <- filled_columns(imputation, 1L, data)
+  names <- intersect(names(first), columns)
+  rows <- sapply(names, function(name) which(is_gap(data[[name]]) & !is_gap(first[[name]])), simplify = FALSE)
+  sets <- lapply(seq_len(imputation$m), function(number) {
+    Map(`[`, filled_columns(imputation, number, data)[names], rows)
+  })
+  sapply(names, function(name) list(rows = rows[[name]], values = lapply(sets, `[[`, name)), simplify = FALSE)
 }

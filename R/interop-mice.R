@@ -26,37 +26,39 @@ as_mids <- function(imputation) {
   check_installed("mice")
   data <- as.data.frame(imputation$data)
   check_columns_exist(names(data), data)
-  filled <- stacked_columns(imputation)
-  where <- matrix(FALSE, nrow(data), ncol(data), dimnames = dimnames(data))
-  for (name in names(filled)) {
-    where[, name] <- is_gap(data[[name]]) & !is_gap(filled[[name]][seq_len(nrow(data))])
-    data[[name]][where[, name]] <- NA
+  cells <- imputed_cells(imputation, names(data))
+  mids <- mice_shell(names(data), imputation$m)
+  mids$where <- matrix(FALSE, nrow(data), ncol(data), dimnames = dimnames(data))
+  for (name in names(cells)) {
+    rows <- cells[[name]]$rows
+    data[[name]][rows] <- NA
+    mids$where[rows, name] <- TRUE
+    values <- stats::setNames(cells[[name]]$values, seq_len(imputation$m))
+    mids$imp[[name]] <- structure(values, row.names = attr(data, "row.names")[rows], class = "data.frame")
+    mids$method[[name]] <- "congenial"
   }
-  # mice builds the shell from stand-in columns, because it refuses some names and types that need no imputing here.
-  shell <- withr::with_seed(1L, mice_shell(where, imputation$m))
-  shell$data <- data
-  shell$nmis[] <- vapply(data, function(column) sum(is_gap(column)), 1L)
-  shell$predictorMatrix[] <- 0
-  for (name in names(filled)) {
-    rows <- which(where[, name])
-    shell$imp[[name]][] <- lapply((seq_len(imputation$m) - 1L) * nrow(data), function(start) {
-      filled[[name]][start + rows]
-    })
-    shell$method[[name]] <- "congenial"
-  }
-  shell$call <- match.call()
-  shell
+  mids$data <- data
+  mids$ignore <- logical(nrow(data))
+  mids$nmis[] <- vapply(data, function(column) sum(is_gap(column)), 1L)
+  mids$predictorMatrix[] <- 0
+  mids$call <- match.call()
+  mids
 }
 
-#' A `mids` with no values and no models
-#' @param where Logical matrix with dimnames, true for the imputed cells.
+#' A `mids` with no gaps and no models
+#'
+#' It is built from stand-in columns, because mice refuses some types that need no imputing here.
+#' @param names Character vector, the columns.
 #' @noRd
-mice_shell <- function(where, m) {
-  if (ncol(where) < 2L || !identical(colnames(where), make.names(colnames(where)))) {
+mice_shell <- function(names, m) {
+  if (length(names) < 2L || !identical(names, make.names(names))) {
     refuse("column", "mice needs two or more columns, all with syntactic names.")
   }
-  stand_in <- as.data.frame(ifelse(where, NA, row(where)))
-  mice::mice(stand_in, m, method = "", where = where, maxit = 0L, remove.collinear = FALSE, remove.constant = FALSE)
+  stand_in <- as.data.frame(matrix(1:3, 3L, length(names), dimnames = list(NULL, names)))
+  withr::with_seed(
+    1L,
+    mice::mice(stand_in, m, method = "", maxit = 0L, remove.collinear = FALSE, remove.constant = FALSE)
+  )
 }
 
 #' @rdname as_mids

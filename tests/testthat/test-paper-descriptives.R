@@ -36,6 +36,30 @@ test_that("rows that were left out are not described, and value labels name the 
   expect_identical(table$Level[-1], c("no", "yes"))
 })
 
+test_that("weighted statistics are survey's, averaged over the data sets", {
+  skip_if_not_installed("survey")
+  data <- transform(trial, w = replace(exp(y / 2), 1:10, 0))
+  imp <- impute_stochastic(y ~ arm + x + site, data, weights = ~w, m = 3, seed = 1)
+  reference <- rowMeans(sapply(completed(imp, "all"), function(set) {
+    set <- set[set$arm == "treated" & set$w > 0, ]
+    design <- survey::svydesign(~1, weights = ~w, data = set)
+    quartiles <- survey::svyquantile(~x, design, 1:3 / 4, ci = FALSE)
+    means <- lapply(list(survey::svymean(~ x + site, design), survey::svyvar(~x, design), quartiles), coef)
+    c(nrow(set), table(set$site), unlist(means))
+  }))
+  numbers <- descriptive_table(imp, ~ x + site, by = ~arm, text = FALSE, weights = ~w)
+  x <- numbers[numbers$group %in% "treated" & numbers$variable == "x", ]
+  site <- numbers[numbers$group %in% "treated" & numbers$variable == "site", ]
+  expect_equal(c(x$n, site$count, x$mean, site$share, x$sd^2, x$q1, x$median, x$q3), unname(reference))
+  expect_identical(descriptive_table(imp, ~y, weights = ~w)$Level, c("counts are unweighted", "weighted mean (SD)"))
+
+  expect_message(plain <- descriptive_table(imp, ~y, text = FALSE), class = "congenial_message_unweighted")
+  expect_equal(plain$mean, mean(data$y))
+  expect_identical(expect_silent(descriptive_table(imp, ~y, text = FALSE, weights = NULL)), plain)
+  expect_error(descriptive_table(imp, weights = ~y), "negative", class = "congenial_error_argument")
+  expect_error(descriptive_table(imp, weights = ~z), "gaps", class = "congenial_error_argument")
+})
+
 test_that("what cannot be described is refused", {
   expect_error(descriptive_table(trial_imputation, ~weight), class = "congenial_error")
   expect_error(descriptive_table(trial_imputation, by = ~y), class = "congenial_error_levels")
