@@ -9,8 +9,9 @@
 #' | mitools, survey | `svydesign(data = as_imputation_list(imp))` | pool with [pool_fits()] or `MIcombine()` |
 #' | broom | `tidy(fit)`, `glance(fit)` | see [pooled fits][congenial_pool] |
 #' | modelsummary | `modelsummary(fit)` | |
+#' | gtsummary | `tbl_regression(fit)` | counts by level, as from `add_n()`, are those of the first data set |
 #' | emmeans | `emmeans(fit, ~ group)` | each mean and contrast has its own pooled degrees of freedom |
-#' | marginaleffects | [pool_effects()] | likewise |
+#' | marginaleffects | `avg_slopes(fit)`, [pool_effects()] | likewise |
 #'
 #' For emmeans, a covariate is held at its mean over all the completed data sets. A Cox model's hazards are relative
 #' to the mean of the design, an ordinal model's means are of its latent variable, and competing risks add
@@ -38,7 +39,6 @@ as_imputation_list <- function(imputation) {
 # mice exports tidyr's generic, and calls the argument `action`.
 #' @exportS3Method tidyr::complete
 complete.congenial_imputation <- function(data, action = NULL, ...) {
-  # nolint: object_name_linter.
   check_dots_unused(...)
   completed(data, action)
 }

@@ -2,12 +2,11 @@
 
 #' @exportS3Method emmeans::recover_data
 recover_data.congenial_pool <- function(object, data = NULL, ...) {
-  # nolint: object_name_linter.
   if (!is.null(object$fits)) {
     sets <- lapply(object$fits, emmeans::recover_data, data = data, ...)
     return(if (is.character(sets[[1L]])) sets[[1L]] else do.call(rbind, sets))
   }
-  terms <- frozen_terms(object)
+  terms <- analysis_terms(object)
   imputation <- object$imputation
   data <- data %||% do.call(rbind, lapply(seq_len(imputation$m), analysed_data, fit = object))
   weights <- object$blueprint$table$name[object$blueprint$analysis$weights]
@@ -20,41 +19,8 @@ recover_data.congenial_pool <- function(object, data = NULL, ...) {
   recovered
 }
 
-#' The right-hand side, with its knots and constants written in, and without the strata
-#' @param fit A `congenial_fit`.
-#' @noRd
-frozen_terms <- function(fit) {
-  blueprint <- fit$blueprint
-  freeze <- function(expr) {
-    known <- Find(function(pair) identical(pair$written, expr), blueprint$frozen)
-    if (!is.null(known)) {
-      known$frozen
-    } else if (rlang::is_call(expr, c("strata", "cluster"))) {
-      1
-    } else if (is.call(expr)) {
-      as.call(lapply(expr, freeze))
-    } else {
-      expr
-    }
-  }
-  env <- list2env(spline_functions(), parent = globalenv())
-  stats::terms(stats::as.formula(call("~", freeze(fit$formula[[3L]])), with_known_functions(env, blueprint)))
-}
-
-#' The analysed rows of one completed data set, with the columns of the models alone
-#' @noRd
-analysed_data <- function(fit, number) {
-  imputation <- fit$imputation
-  table <- fit$blueprint$table
-  names <- union(table$name[!table$derived], fit$blueprint$outcome$columns)
-  names <- Filter(function(name) is.null(dim(imputation$data[[name]])), names)
-  columns <- plain_columns(completed_data(imputation, number), names)
-  droplevels(new_table(lapply(columns, `[`, data_rows(imputation, seq_len(count_rows(imputation))))))
-}
-
 #' @exportS3Method emmeans::emm_basis
 emm_basis.congenial_pool <- function(object, trms, xlev, grid, ...) {
-  # nolint: object_name_linter.
   warn_of_doubts(object)
   basis <- if (is.null(object$fits)) analysis_basis(object, grid) else fits_basis(object$fits, trms, xlev, grid, ...)
   estimable <- !is.na(basis$bhat)
@@ -128,21 +94,4 @@ aliased_basis <- function(fit, expand) {
     fit$blueprint$analysis$design
   )
   estimability::nonest.basis(expand(design))
-}
-
-#' Some nodes' values in complete new rows
-#' @param data A data frame.
-#' @noRd
-nodes_at <- function(blueprint, data, nodes) {
-  table <- blueprint$table
-  variables <- unique(unlist(lapply(nodes, node_variables, blueprint = blueprint)))
-  for (k in variables) {
-    # These packages make a factor of a number that the formula wraps in factor(), and of a logical.
-    column <- data[[table$name[k]]]
-    if (is.factor(column) && is.null(table$codec[[k]]$labels)) {
-      data[[table$name[k]]] <- utils::type.convert(as.character(column), as.is = TRUE)
-    }
-  }
-  columns <- encode_newdata(data, blueprint, variables)
-  core_evaluate(runnable_program(blueprint$program, table), columns, nrow(data), nodes)
 }

@@ -1,69 +1,72 @@
-#' Pool marginal effects, such as a risk difference
-#'
-#' Calls a function of marginaleffects on each completed data set, with that data set's own fit and rows, and pools
-#' the results by Rubin's rules. Each result gets its own degrees of freedom, by Barnard and Rubin (1999).
-#'
-#' A ratio is best pooled as its log: ask for `comparison = "lnratioavg"`, and pass `exponentiate = TRUE` to `tidy()`.
-#'
-#' @param fit The result of [pool_fits()], or that of [fit_analysis()] for a stochastic imputation and a linear,
-#'   logistic or count model.
-#' @param effect A function such as `marginaleffects::avg_comparisons`, `avg_slopes` or `avg_predictions`.
-#' @param ... Its further arguments, such as `variables` and `by`. It must give the same rows in every data set.
-#'   Averages are unweighted unless `wts` names the column of weights.
-#' @return A list of class `congenial_pool`, with a coefficient for each effect; see its [methods][congenial_pool].
-#' @examplesIf rlang::is_installed("marginaleffects")
-#' imp <- impute_stochastic(I(Temp > 80) ~ Ozone + Wind, airquality, m = 5, seed = 1)
-#' summary(pool_effects(fit_analysis(imp), marginaleffects::avg_comparisons,
-#'   variables = list(Ozone = 10)))
-#' @export
-pool_effects <- function(fit, effect, ...) {
-  check_pool(fit)
-  check_installed("marginaleffects")
-  if (!is.function(effect)) {
-    refuse_argument(effect, "effect", "a function such as marginaleffects::avg_comparisons")
+# marginaleffects works on the fit to one completed data set at a time.
+
+# It pools a list of fits itself, and lets a method turn a model into such a list. It does not export that generic,
+# so the method is registered only where the generic is found.
+.onLoad <- function(...) {
+  register <- function(...) {
+    namespace <- asNamespace("marginaleffects")
+    if (exists("sanitize_model_specific", namespace, inherits = FALSE)) {
+      registerS3method("sanitize_model_specific", "congenial_pool", as_single_fits, namespace)
+    }
   }
-  if ("transform" %in% ...names()) {
+  setHook(packageEvent("marginaleffects", "onLoad"), register)
+  if (isNamespaceLoaded("marginaleffects")) register()
+}
+
+#' @param model A pooled fit.
+#' @param by What the user gave marginaleffects.
+#' @param calling_function String, the function of marginaleffects.
+#' @return A `mira` of mice.
+#' @noRd
+as_single_fits <- function(model, by = NULL, calling_function = NULL, ...) {
+  check_has_effects(check_version(model))
+  # For hypotheses(), mice would not find the degrees of freedom of the complete data.
+  if (identical(calling_function, "hypotheses") || model$m == 1L || !requireNamespace("mice", quietly = TRUE)) {
     refuse(
-      "argument",
-      "Effects are pooled before any {.arg transform}: apply it to the result.",
-      argument = "transform"
+      "unsupported",
+      c(
+        "marginaleffects pools only slopes, comparisons and predictions, of several imputations, and needs mice.",
+        i = "Use {.fn pool_effects}, as in {.code pool_effects(fit, hypotheses, hypothesis = \"b2 = b3\")}."
+      ),
+      argument = "model"
     )
   }
-  if (is.null(fit$fits)) {
-    check_has_effects(fit)
-  }
-  withr::local_options(
-    marginaleffects_model_classes = c(getOption("marginaleffects_model_classes"), "congenial_single")
+  warn_of_doubts(model)
+  cli::cli_inform(
+    c(
+      "marginaleffects pools this table, but {.fn vcov} and {.fn hypotheses} of it have the first data set's errors.",
+      i = "Give any {.arg hypothesis} in the same call, or use {.fn pool_effects}."
+    ),
+    class = "congenial_message_effects",
+    .frequency = "once",
+    .frequency_id = "congenial_effects"
   )
-  results <- lapply(seq_len(fit$m), function(number) {
-    result <- effect(fit$fits[[number]] %||% single_fit(fit, number), ...)
-    list(estimate = stats::setNames(result$estimate, effect_labels(result)), covariance = stats::vcov(result))
-  })
-  estimates <- lapply(results, `[[`, "estimate")
-  labels <- names(estimates[[1L]])
-  if (!all(vapply(estimates, function(estimate) identical(names(estimate), labels), NA))) {
-    refuse(
-      "pool",
-      c("The effects are not the same in every completed data set.", i = "Give the values to compare as numbers.")
-    )
+  # The fits are used after this returns, but before the function that the user called does.
+  local_single_class(Find(function(frame) identical(topenv(frame), asNamespace("marginaleffects")), sys.frames()))
+  fits <- lapply(seq_len(model$m), single_fit, model)
+  # marginaleffects matches the rows of its results by their places.
+  if (is.character(by)) {
+    groups <- lapply(fits, function(fit) {
+      data <- insight::get_data(fit, verbose = FALSE)
+      sort(unique(do.call(paste, unname(data[intersect(by, names(data))]))))
+    })
+    if (length(unique(groups)) > 1L) {
+      refuse("pool", "The groups of {.arg by} are not the same in every completed data set.", argument = "by")
+    }
   }
-  within <- Reduce(`+`, lapply(results, `[[`, "covariance")) / fit$m
-  about <- list(
-    version = format_version,
-    is_coefficient = rep(TRUE, length(labels)),
-    nobs = fit$nobs,
-    formula = fit$formula,
-    terms = list(labels = labels, assign = seq_along(labels)),
-    kind = fit$kind,
-    m = fit$m,
-    doubts = fit$doubts
-  )
-  pooled <- pool_estimates(do.call(cbind, estimates), within, fit$complete_df)
-  structure(c(pooled, about), class = c("congenial_effects", "congenial_pool"))
+  mice::as.mira(fits)
+}
+
+#' Have marginaleffects accept the result of `single_fit()` until `frame` ends
+#' @noRd
+local_single_class <- function(frame = parent.frame()) {
+  classes <- c(getOption("marginaleffects_model_classes"), "congenial_single")
+  withr::local_options(marginaleffects_model_classes = classes, .local_envir = frame)
 }
 
 check_has_effects <- function(fit) {
-  if (fit$kind != "stochastic" || !isTRUE(fit$family %in% c("gaussian", "binomial", "poisson", "negbin"))) {
+  has_mean <- isTRUE(fit$family %in% c("gaussian", "binomial", "poisson", "negbin"))
+  if (is.null(fit$fits) && (fit$kind != "stochastic" || !has_mean)) {
     refuse(
       "unsupported",
       c(
@@ -75,32 +78,24 @@ check_has_effects <- function(fit) {
   }
 }
 
-#' @param result What a function of marginaleffects returns. The columns before `estimate` say what each row is.
-#' @noRd
-effect_labels <- function(result) {
-  keys <- as.list(result)[seq_len(match("estimate", names(result)) - 1L)]
-  own <- grepl("^(term|contrast|hypothesis)", names(keys))
-  keys[!own] <- Map(paste, names(keys)[!own], "=", keys[!own])
-  if (length(keys) == 0L) {
-    keys <- list(rep("estimate", nrow(result)))
-  }
-  make.unique(do.call(paste, c(unname(keys), sep = ", ")))
-}
-
 #' The fit to one completed data set, in the form that marginaleffects can ask about
 #' @param number Whole number.
 #' @noRd
-single_fit <- function(fit, number) {
+single_fit <- function(number, fit) {
+  if (!is.null(fit$fits)) {
+    return(fit$fits[[number]])
+  }
   one <- fit$imputation
   one$m <- 1L
   one$fills <- lapply(one$fills, function(fills) fills[, number, drop = FALSE])
   clusters <- if (!is.null(fit$cluster)) cluster_codes(one, fit$cluster)
   own <- estimate_analysis(one, fit$blueprint, fit$robust, fit$cluster, clusters)
   estimable <- own$is_coefficient & !is.na(own$estimate)
-  terms <- frozen_terms(fit)
+  terms <- analysis_terms(fit)
   single <- list(
     coefficients = own$estimate[estimable],
     covariance = own$within[estimable, estimable, drop = FALSE],
+    df.residual = own$complete_df,
     estimable = estimable[own$is_coefficient],
     formula = stats::as.formula(call("~", fit$formula[[2L]], terms[[2L]]), environment(terms)),
     blueprint = fit$blueprint,
@@ -110,17 +105,16 @@ single_fit <- function(fit, number) {
 }
 
 #' @exportS3Method insight::get_data
-get_data.congenial_single <- function(x, ...) x$data # nolint: object_name_linter.
+get_data.congenial_single <- function(x, ...) x$data
 
 #' @exportS3Method marginaleffects::get_coef
-get_coef.congenial_single <- function(model, ...) model$coefficients # nolint: object_name_linter.
+get_coef.congenial_single <- function(model, ...) model$coefficients
 
 #' @exportS3Method marginaleffects::get_vcov
-get_vcov.congenial_single <- function(model, ...) model$covariance # nolint: object_name_linter.
+get_vcov.congenial_single <- function(model, ...) model$covariance
 
 #' @exportS3Method marginaleffects::get_predict
 get_predict.congenial_single <- function(model, newdata = model$data, type = NULL, ...) {
-  # nolint: object_name_linter.
   analysis <- model$blueprint$analysis
   offset <- analysis$offset[analysis$offset > 0L]
   values <- cbind(

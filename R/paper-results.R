@@ -109,7 +109,7 @@ observed_factor <- function(fit, expr) {
   if (rlang::is_call(expr, ":")) {
     return(NULL)
   }
-  value <- eval(expr, analysed_data(fit, 1L), environment(frozen_terms(fit)))
+  value <- eval(expr, analysed_data(fit, 1L), environment(analysis_terms(fit)))
   if (is.factor(value) || is.character(value)) factor(value)
 }
 

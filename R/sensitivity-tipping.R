@@ -168,7 +168,6 @@ plot.congenial_tipping <- function(x, ...) {
 #' @rdname tipping_point
 #' @exportS3Method ggplot2::autoplot
 autoplot.congenial_tipping <- function(object, ...) {
-  # nolint: object_name_linter.
   check_dots_unused(...)
   about <- attr(object, "about")
   axes <- names(which(about$varying))

@@ -25,8 +25,9 @@ None of these packages is needed to install this one.
    mitools, survey \tab \code{svydesign(data = as_imputation_list(imp))} \tab pool with \code{\link[=pool_fits]{pool_fits()}} or \code{MIcombine()} \cr
    broom \tab \code{tidy(fit)}, \code{glance(fit)} \tab see \link[=congenial_pool]{pooled fits} \cr
    modelsummary \tab \code{modelsummary(fit)} \tab  \cr
+   gtsummary \tab \code{tbl_regression(fit)} \tab counts by level, as from \code{add_n()}, are those of the first data set \cr
    emmeans \tab \code{emmeans(fit, ~ group)} \tab each mean and contrast has its own pooled degrees of freedom \cr
-   marginaleffects \tab \code{\link[=pool_effects]{pool_effects()}} \tab likewise \cr
+   marginaleffects \tab \code{avg_slopes(fit)}, \code{\link[=pool_effects]{pool_effects()}} \tab likewise \cr
 }
 
 

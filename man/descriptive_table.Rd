@@ -11,7 +11,8 @@ descriptive_table(
   median = NULL,
   digits = 2,
   labels = NULL,
-  text = TRUE
+  text = TRUE,
+  weights = NULL
 )
 }
 \arguments{
@@ -29,6 +30,9 @@ of mean and standard deviation.}
 \item{labels}{A character vector of labels, named by variable or term.}
 
 \item{text}{\code{FALSE} for the numbers.}
+
+\item{weights}{A one-sided formula that names a complete column of case weights, or \code{NULL} for none. If the
+imputation has weights and this argument is not given, a message says that they were not used.}
 }
 \value{
 A data frame of text, of class \code{congenial_table}. With \code{text = FALSE}, a data frame with a row for each
@@ -38,11 +42,15 @@ A data frame of text, of class \code{congenial_table}. With \code{text = FALSE},
 \description{
 Describes the rows that take part in the imputation, overall and by group. Each statistic is computed in every
 completed data set and averaged, the standard deviation as a variance. So counts need not be whole, and are rounded
-for display. Weights are not used.
+for display.
 }
 \details{
 A factor, text, a logical, or a number with at most five values is counted by level. A column that was not part of
 the imputation is described where it is observed, and its row of missing values says so.
+
+The table describes the sample, unless \code{weights} is given. Then the shares of the levels, the means, the standard
+deviations and the quartiles are weighted, as by the survey package's \code{svymean()}, \code{svyvar()} and \code{svyquantile()}.
+The counts and the share missing stay those of the rows, and a row of weight zero is left out.
 }
 \examples{
 imp <- impute_stochastic(Surv(time, status == 2) ~ age + sex + log(chol) + stage,

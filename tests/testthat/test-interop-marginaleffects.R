@@ -1,49 +1,38 @@
-skip_if_not_installed("marginaleffects")
+skip_if_not_installed("marginaleffects", "0.30.0")
+skip_if_not_installed("mice")
 
-trial <- trial_data()
+trial <- trial_data(60)
+withr::local_options(rlib_message_verbosity = "quiet")
 
-test_that("a risk difference is the pool of each data set's own, by the delta method", {
+test_that("marginaleffects takes a pooled fit, and gives Rubin's errors and degrees of freedom", {
   imp <- impute_stochastic(cured ~ arm * x, trial, m = 3, seed = 1)
-  each <- sapply(completed(imp, "all"), function(set) {
-    fit <- glm(cured ~ arm * x, binomial, set)
-    arms <- lapply(0:1, function(treated) {
-      design <- cbind(1, treated, set$x, treated * set$x)
-      risk <- c(plogis(design %*% coef(fit)))
-      c(mean(risk), colMeans(design * risk * (1 - risk)))
-    })
-    change <- arms[[2]] - arms[[1]]
-    c(change[1], change[-1] %*% vcov(fit) %*% change[-1])
-  })
-  for (fit in list(fit_analysis(imp), pool_fits(with(imp, glm(cured ~ arm * x, binomial))))) {
-    effect <- tidy(pool_effects(fit, marginaleffects::avg_comparisons, variables = "arm"))
-    expect_equal(
-      c(effect$estimate, effect$std.error, effect$df),
-      rubin_by_hand(each[1, ], each[2, ], 296),
-      tolerance = 1e-4
-    )
-    expect_match(effect$term, "treated - control")
+  fits <- with(imp, glm(cured ~ arm * x, binomial))
+  for (effect in c(marginaleffects::avg_slopes, marginaleffects::avg_comparisons, marginaleffects::avg_predictions)) {
+    each <- lapply(fits, effect, type = "response")
+    last <- function(result, column) utils::tail(result[[column]], 1)
+    by_hand <- rubin_by_hand(sapply(each, last, "estimate"), sapply(each, last, "std.error")^2, 56)
+    for (fit in list(fit_analysis(imp), pool_fits(fits))) {
+      pooled <- sapply(c("estimate", "std.error", "df", "conf.high"), last, result = effect(fit), USE.NAMES = FALSE)
+      expected <- c(by_hand, by_hand[1] + qt(0.975, by_hand[3]) * by_hand[2])
+      expect_equal(pooled / expected, rep(1, 4), tolerance = 1e-3)
+    }
   }
   expect_null(getOption("marginaleffects_model_classes"))
 })
 
-test_that("the slope of a linear model keeps its clustered standard error", {
-  data <- transform(trial, clinic = rep(1:30, 10))
+test_that("a clustered fit keeps its errors, and the user is told what is not pooled", {
+  data <- transform(trial, clinic = rep(1:10, 6))
   fit <- fit_analysis(impute_stochastic(y ~ arm + x, data, m = 3, seed = 1), cluster = ~clinic)
-  columns <- c("estimate", "std.error", "df")
-  slope <- pool_effects(fit, marginaleffects::avg_slopes, variables = "x")
-  expect_equal(unlist(tidy(slope)[columns]), unlist(tidy(fit)[3, columns]), tolerance = 1e-3)
+  withr::local_options(rlib_message_verbosity = "verbose")
+  expect_message(slope <- marginaleffects::avg_slopes(fit, variables = "x"), "pool_effects")
+  expect_equal(c(slope$std.error, slope$df), c(tidy(fit)$std.error[3], tidy(fit)$df[3]), tolerance = 1e-3)
 })
 
-test_that("predicted counts include the offset", {
-  fit <- fit_analysis(impute_stochastic(visits ~ arm + x + offset(z / 3), trial, family = poisson, m = 2, seed = 1))
-  counts <- pool_effects(fit, marginaleffects::avg_predictions, by = "arm")
-  expect_equal(unname(coef(counts)), as.vector(tapply(trial$visits, trial$arm, mean)), tolerance = 1e-5)
-})
-
-test_that("effects that cannot be pooled are refused", {
+test_that("what marginaleffects would pool wrongly is refused", {
   fit <- fit_analysis(impute_stochastic(y ~ x, trial, m = 2, seed = 1))
-  compare <- marginaleffects::avg_comparisons
-  expect_error(pool_effects(fit, compare, transform = exp), class = "congenial_error_argument")
-  expect_error(pool_effects(fit_analysis(impute_deterministic(y ~ x, trial)), compare), class = "congenial_error")
-  expect_error(pool_effects(fit, marginaleffects::avg_predictions, by = "x"), class = "congenial_error_pool")
+  expect_error(marginaleffects::avg_predictions(fit, by = "x"), class = "congenial_error_pool")
+  expect_error(marginaleffects::hypotheses(fit, "x = 1"), "pool_effects", class = "congenial_error_unsupported")
+  for (imp in list(impute_deterministic(y ~ x, trial), impute_stochastic(Surv(time, dead) ~ x, trial, m = 2))) {
+    expect_error(marginaleffects::avg_slopes(fit_analysis(imp)), class = "congenial_error_unsupported")
+  }
 })
