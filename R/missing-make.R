@@ -59,8 +59,18 @@
 #'   seed = 1)
 #' tapply(is.na(trial$x), trial$arm, mean)
 #' @export
-make_missing <- function(data, columns = NULL, rate = 0.3, given = NULL, mechanism = NULL, strength = 1,
-                         shape = c("linear", "tails"), exact = TRUE, together = FALSE, seed = NULL) {
+make_missing <- function(
+  data,
+  columns = NULL,
+  rate = 0.3,
+  given = NULL,
+  mechanism = NULL,
+  strength = 1,
+  shape = c("linear", "tails"),
+  exact = TRUE,
+  together = FALSE,
+  seed = NULL
+) {
   check_data(data)
   shape <- check_choice(shape, c("linear", "tails"))
   check_flag(exact)
@@ -69,21 +79,28 @@ make_missing <- function(data, columns = NULL, rate = 0.3, given = NULL, mechani
   rate <- check_deletion_rate(rate, roles$columns, together)
   drivers <- c(roles$given, if (roles$mechanism == "mnar") roles$columns)
   if (length(drivers) == 0L && (!missing(strength) || shape != "linear")) {
-    refuse("argument", c(
-      "{.arg strength} and {.arg shape} have no effect on deletion completely at random.",
-      i = "Name columns in {.arg given}, or set {.code mechanism = \"mnar\"}."
-    ), argument = "strength")
+    refuse(
+      "argument",
+      c(
+        "{.arg strength} and {.arg shape} have no effect on deletion completely at random.",
+        i = "Name columns in {.arg given}, or set {.code mechanism = \"mnar\"}."
+      ),
+      argument = "strength"
+    )
   }
   strength <- check_deletion_strength(strength, drivers)
   log_odds <- Map(function(name, s) deletion_log_odds(data[[name]], name, s, shape), drivers, strength)
 
   units <- if (together) list(roles$columns) else as.list(roles$columns)
-  rows <- with_optional_seed(seed, lapply(seq_along(units), function(i) {
-    unit <- units[[i]]
-    eligible <- if (together) seq_len(nrow(data)) else which(!is_gap(data[[unit]]))
-    score <- Reduce(`+`, log_odds[drivers %in% c(roles$given, unit)], numeric(nrow(data)))
-    eligible[draw_deletions(score[eligible], rate[i], exact)]
-  }))
+  rows <- with_optional_seed(
+    seed,
+    lapply(seq_along(units), function(i) {
+      unit <- units[[i]]
+      eligible <- if (together) seq_len(nrow(data)) else which(!is_gap(data[[unit]]))
+      score <- Reduce(`+`, log_odds[drivers %in% c(roles$given, unit)], numeric(nrow(data)))
+      eligible[draw_deletions(score[eligible], rate[i], exact)]
+    })
+  )
   delete_cells(data, roles$columns, rep_len(rows, length(roles$columns)))
 }
 
@@ -92,11 +109,19 @@ make_missing <- function(data, columns = NULL, rate = 0.3, given = NULL, mechani
 #' @noRd
 deletion_roles <- function(data, columns, given, mechanism) {
   given <- named_columns(given, "given", data)
-  if (is.null(columns) && length(given) < length(data)) columns <- "."
+  if (is.null(check_not_bare(columns)) && length(given) < length(data)) {
+    columns <- "."
+  }
   columns <- named_columns(columns, "columns", data, besides = given)
-  if ("." %in% given && !"." %in% names(data)) given <- setdiff(names(data), columns)
-  if (length(columns) == 0L) refuse("argument", "{.arg columns} names no column to delete from.", argument = "columns")
-  for (name in c(columns, given)) check_deletion_column(data, name)
+  if ("." %in% given && !"." %in% names(data)) {
+    given <- setdiff(names(data), columns)
+  }
+  if (length(columns) == 0L) {
+    refuse("argument", "{.arg columns} names no column to delete from.", argument = "columns")
+  }
+  for (name in c(columns, given)) {
+    check_deletion_column(data, name)
+  }
   check_deletion_given(data, columns, given)
   grouping <- if (inherits(data, "grouped_df")) intersect(columns, names(attr(data, "groups")))
   if (length(grouping) > 0L) {
@@ -112,20 +137,15 @@ deletion_roles <- function(data, columns, given, mechanism) {
 #' @return Character vector.
 #' @noRd
 named_columns <- function(x, arg, data, besides = NULL) {
-  if (is_formula_of_names(x)) x <- all.vars(x)
-  if (!is.null(x) && (!is.character(x) || anyNA(x))) {
-    refuse_argument(x, arg, "column names, or a formula of names such as ~ a + b")
-  }
+  x <- check_names_given(x, arg)
   absent <- setdiff(x, c(names(data), "."))
   if (length(absent) > 0L) {
     refuse("column", "{.arg {arg}} names {.var {absent}}, which {?is/are} not in {.arg data}.", column = absent)
   }
-  if ("." %in% x && !is.null(besides)) x <- c(setdiff(x, "."), setdiff(names(data), besides))
-  unique(as.character(x))
-}
-
-is_formula_of_names <- function(x) {
-  inherits(x, "formula") && length(x) == 2L && all(all.names(x) %in% c("~", "+", all.vars(x)))
+  if ("." %in% x && !is.null(besides)) {
+    x <- c(setdiff(x, "."), setdiff(names(data), besides))
+  }
+  unique(x)
 }
 
 holds_single_values <- function(column) {
@@ -150,15 +170,22 @@ check_deletion_column <- function(data, name) {
 check_deletion_given <- function(data, columns, given) {
   both <- intersect(columns, given)
   if (length(both) > 0L) {
-    refuse("column", c(
-      "{.var {both}} cannot be in both {.arg columns} and {.arg given}.",
-      i = "For gaps that depend on the deleted values, set {.code mechanism = \"mnar\"}."
-    ), column = both)
+    refuse(
+      "column",
+      c(
+        "{.var {both}} cannot be in both {.arg columns} and {.arg given}.",
+        i = "For gaps that depend on the deleted values, set {.code mechanism = \"mnar\"}."
+      ),
+      column = both
+    )
   }
   incomplete <- Filter(function(name) any(is_gap(data[[name]])), given)
   if (length(incomplete) > 0L) {
-    refuse("column", "Columns in {.arg given} must be complete, but {.var {incomplete}} {?has/have} gaps.",
-           column = incomplete)
+    refuse(
+      "column",
+      "Columns in {.arg given} must be complete, but {.var {incomplete}} {?has/have} gaps.",
+      column = incomplete
+    )
   }
 }
 
@@ -170,7 +197,9 @@ check_deletion_mechanism <- function(mechanism, given) {
   if (is.null(mechanism)) {
     return(implied)
   }
-  if (is.character(mechanism)) mechanism <- tolower(mechanism)
+  if (is.character(mechanism)) {
+    mechanism <- tolower(mechanism)
+  }
   mechanism <- check_choice(mechanism, c("mcar", "mar", "mnar"))
   if (mechanism == "mar" && implied == "mcar") {
     refuse("argument", "Deletion at random needs {.arg given}, the columns that it depends on.", argument = "given")
@@ -188,7 +217,9 @@ check_deletion_mechanism <- function(mechanism, given) {
 #' @noRd
 check_deletion_rate <- function(rate, columns, together) {
   values <- check_grid_values(rate, function(x) x >= 0 & x <= 1, "shares from 0 to 1")
-  if (together && length(rate) > 1L) refuse_argument(rate, "rate", "one number when `together` is TRUE")
+  if (together && length(rate) > 1L) {
+    refuse_argument(rate, "rate", "one number when `together` is TRUE")
+  }
   if (length(rate) == 1L && !any(names(rate) %in% columns)) {
     return(rep(values, length(columns)))
   }
@@ -206,13 +237,17 @@ check_deletion_rate <- function(rate, columns, together) {
 delete_cells <- function(data, columns, rows) {
   classes <- oldClass(data)
   data <- unclass(data)
-  for (i in seq_along(columns)) data[[columns[i]]] <- set_to_na(data[[columns[i]]], rows[[i]])
+  for (i in seq_along(columns)) {
+    data[[columns[i]]] <- set_to_na(data[[columns[i]]], rows[[i]])
+  }
   oldClass(data) <- classes
   if (!inherits(data, "data.table")) {
     return(data)
   }
   attr(data, "index") <- NULL
-  if (any(columns %in% attr(data, "sorted"))) attr(data, "sorted") <- NULL
+  if (any(columns %in% attr(data, "sorted"))) {
+    attr(data, "sorted") <- NULL
+  }
   unshared(data)
 }
 

@@ -9,8 +9,11 @@ check_deletion_strength <- function(strength, drivers) {
     return(rep(list(strength), length(drivers)))
   }
   if (length(strength) != length(drivers) || !setequal(names(strength), drivers)) {
-    refuse("argument", "{.arg strength} must be one number, or have an element named for each of {.var {drivers}}.",
-           argument = "strength")
+    refuse(
+      "argument",
+      "{.arg strength} must be one number, or have an element named for each of {.var {drivers}}.",
+      argument = "strength"
+    )
   }
   lapply(as.list(strength)[drivers], function(element) {
     check_grid_values(element, is.finite, "finite numbers", arg = "strength")
@@ -34,14 +37,18 @@ deletion_log_odds <- function(column, name, strength, shape) {
     return(log_odds)
   }
   values <- if (inherits(column, "integer64")) as.double(column)[seen] else as.vector(unclass(column))[seen]
-  if (is.character(values)) values <- match(values, sort(unique(values), method = "radix"))
+  if (is.character(values)) {
+    values <- match(values, sort(unique(values), method = "radix"))
+  }
   if (any(is.infinite(values))) {
     refuse("column", "Column {.var {name}} has infinite values, so it cannot drive the deletion.", column = name)
   }
   if (strength == 0 || length(values) == 0L) {
     return(log_odds)
   }
-  if (shape == "tails") values <- abs(values - mean(values))
+  if (shape == "tails") {
+    values <- abs(values - mean(values))
+  }
   spread <- stats::sd(values)
   if (!isTRUE(spread > 1e-14 * max(abs(values)))) {
     caution("constant", "Column {.var {name}} gives every row the same chance of deletion.", column = name)
@@ -58,8 +65,12 @@ level_log_odds <- function(column, seen, name, strength) {
   levels <- as.character(if (is.factor(column)) column else unclass(column))[seen]
   position <- match(levels, names(strength))
   if (anyNA(position)) {
-    refuse("argument", "{.arg strength} has no log odds for {.val {levels[is.na(position)][1L]}} in {.var {name}}.",
-           argument = "strength", column = name)
+    refuse(
+      "argument",
+      "{.arg strength} has no log odds for {.val {levels[is.na(position)][1L]}} in {.var {name}}.",
+      argument = "strength",
+      column = name
+    )
   }
   strength[position]
 }

@@ -69,8 +69,11 @@ missing_patterns <- function(data, threshold = 0.2) {
   }
   unclear <- which(duplicated(names(data)) | is_blank_text(names(data)))
   if (length(unclear) > 0L) {
-    refuse("column", "The name of column {unclear[1L]}, {.val {names(data)[unclear[1L]]}}, is blank or repeated.",
-           column = names(data)[unclear[1L]])
+    refuse(
+      "column",
+      "The name of column {unclear[1L]}, {.val {names(data)[unclear[1L]]}}, is blank or repeated.",
+      column = names(data)[unclear[1L]]
+    )
   }
   gaps <- lapply(data, function(column) which(is_gap(column)))
   missing <- lengths(gaps, use.names = FALSE)
@@ -115,7 +118,9 @@ tabulate_patterns <- function(gaps, rows) {
   row_pattern <- rank[first]
 
   patterns <- matrix(FALSE, length(examples), length(gaps), dimnames = list(NULL, names(gaps)))
-  for (j in seq_along(gaps)) patterns[row_pattern[gaps[[j]]], j] <- TRUE
+  for (j in seq_along(gaps)) {
+    patterns[row_pattern[gaps[[j]]], j] <- TRUE
+  }
   list(patterns = patterns, counts = counts[examples], row_pattern = row_pattern)
 }
 

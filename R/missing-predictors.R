@@ -15,8 +15,15 @@ gap_predictors <- function(data, gaps, threshold) {
     if (!is.null(groups) && length(others) > 0L) compare_gaps_by_group(others, predictor, groups)
   })
   none <- data.frame(
-    variable = character(), predictor = character(), rows = integer(), effect = double(), p.value = double(),
-    low_group = character(), low_share = double(), high_group = character(), high_share = double()
+    variable = character(),
+    predictor = character(),
+    rows = integer(),
+    effect = double(),
+    p.value = double(),
+    low_group = character(),
+    low_share = double(),
+    high_group = character(),
+    high_share = double()
   )
   pairs <- do.call(rbind, c(list(none), pairs))
   adjusted <- stats::p.adjust(pairs$p.value, "holm")
@@ -33,12 +40,16 @@ gap_predictors <- function(data, gaps, threshold) {
 #' @return `NULL` if the column cannot predict, else a list of `labels` and integer `codes`, which are zero at a gap.
 #' @noRd
 predictor_groups <- function(column, missing_rows) {
-  if (inherits(column, "POSIXlt")) column <- as.POSIXct(column)
+  if (inherits(column, "POSIXlt")) {
+    column <- as.POSIXct(column)
+  }
   if (!holds_single_values(column)) {
     return(NULL)
   }
   values <- if (inherits(column, "integer64")) as.double(column) else as.vector(unclass(column))
-  if (is.object(column) || is.character(values)) values[missing_rows] <- NA
+  if (is.object(column) || is.character(values)) {
+    values[missing_rows] <- NA
+  }
   groups <- if (is.factor(column)) {
     level_groups(values, levels(column))
   } else if (is.numeric(values)) {
@@ -70,10 +81,14 @@ level_groups <- function(codes, levels) {
 quantile_groups <- function(values, label) {
   # Cut points need not be exact. Steps of the golden ratio spread over the rows and follow no cycle in their order.
   some <- if (length(values) > 2e4) values[1 + length(values) * ((seq_len(2e4) * 0.618033988749895) %% 1)] else values
-  if (sum(!is.na(some)) < 1000L) some <- values
+  if (sum(!is.na(some)) < 1000L) {
+    some <- values
+  }
   some <- sort(some)
   distinct <- unique(some)
-  if (length(distinct) <= 5L) distinct <- sort(unique(values))
+  if (length(distinct) <= 5L) {
+    distinct <- sort(unique(values))
+  }
   if (length(distinct) <= 5L) {
     return(list(codes = match(values, distinct), labels = label(distinct)))
   }
@@ -130,11 +145,15 @@ compare_gaps_by_group <- function(gaps, predictor, groups) {
   quoted <- which(sizes >= min(rows / 100, sort(sizes, decreasing = TRUE)[2L]))
   shares <- (missing / sizes)[quoted, , drop = FALSE]
   data.frame(
-    variable = colnames(missing), predictor, rows = as.integer(rows),
+    variable = colnames(missing),
+    predictor,
+    rows = as.integer(rows),
     effect = sqrt(pmax(pearson - (bins - 1L), 0) / (rows * share * (1 - share))),
     p.value = stats::pchisq(pmin(pearson, deviance), bins - 1L, lower.tail = FALSE),
-    low_group = groups$labels[quoted][apply(shares, 2L, which.min)], low_share = apply(shares, 2L, min),
-    high_group = groups$labels[quoted][apply(shares, 2L, which.max)], high_share = apply(shares, 2L, max),
+    low_group = groups$labels[quoted][apply(shares, 2L, which.min)],
+    low_share = apply(shares, 2L, min),
+    high_group = groups$labels[quoted][apply(shares, 2L, which.max)],
+    high_share = apply(shares, 2L, max),
     row.names = NULL
   )
 }

@@ -23,9 +23,13 @@ plot.congenial_patterns <- function(x, ...) {
 
 #' @rdname plot.congenial_patterns
 #' @exportS3Method ggplot2::autoplot
-autoplot.congenial_patterns <- function(object, # nolint: object_name_linter.
-                                        type = c("patterns", "variables", "predictors"),
-                                        max_patterns = 20, max_variables = 50, ...) {
+autoplot.congenial_patterns <- function(
+  object, # nolint: object_name_linter.
+  type = c("patterns", "variables", "predictors"),
+  max_patterns = 20,
+  max_variables = 50,
+  ...
+) {
   check_dots_unused(...)
   type <- check_choice(type, c("patterns", "variables", "predictors"))
   max_patterns <- check_whole(max_patterns)
@@ -34,7 +38,9 @@ autoplot.congenial_patterns <- function(object, # nolint: object_name_linter.
     return(plot_gap_predictors(object, max_variables))
   }
   variables <- incomplete_variables(object)
-  if (nrow(variables) == 0L) variables <- object$variables
+  if (nrow(variables) == 0L) {
+    variables <- object$variables
+  }
   shown <- utils::head(variables, max_variables)
   complete <- nrow(object$variables) - nrow(variables)
   hidden <- c(
@@ -68,7 +74,10 @@ plot_gap_patterns <- function(x, variables, max_patterns, hidden) {
       expand = c(0, 0)
     ) +
     ggplot2::labs(
-      x = "Number of rows with the pattern", y = "Variable (share missing)", fill = NULL, caption = not_shown(hidden)
+      x = "Number of rows with the pattern",
+      y = "Variable (share missing)",
+      fill = NULL,
+      caption = not_shown(hidden)
     ) +
     variable_axis_theme(nrow(variables))
 }
@@ -81,10 +90,12 @@ plot_gap_shares <- function(variables, hidden) {
     ggplot2::geom_col(fill = plot_colours[["vermilion"]], width = 0.7, orientation = "y") +
     ggplot2::geom_text(
       ggplot2::aes(label = format_tally(.data$missing)),
-      hjust = -0.2, size = axis_text_size(nrow(variables)) / ggplot2::.pt
+      hjust = -0.2,
+      size = axis_text_size(nrow(variables)) / ggplot2::.pt
     ) +
     ggplot2::scale_x_continuous(
-      limits = c(0, if (any(variables$share > 0)) NA else 100), expand = ggplot2::expansion(c(0, 0.12))
+      limits = c(0, if (any(variables$share > 0)) NA else 100),
+      expand = ggplot2::expansion(c(0, 0.12))
     ) +
     ggplot2::scale_y_discrete(labels = short_axis_text) +
     ggplot2::labs(x = "Rows missing (%), with their number", y = NULL, caption = not_shown(hidden)) +
@@ -97,7 +108,9 @@ plot_gap_shares <- function(variables, hidden) {
 plot_gap_predictors <- function(x, max_variables) {
   pairs <- x$predictors
   if (nrow(pairs) == 0L) {
-    if (is.null(x$threshold)) refuse("plot", "There are no predictors to draw: {.arg threshold} was NULL.")
+    if (is.null(x$threshold)) {
+      refuse("plot", "There are no predictors to draw: {.arg threshold} was NULL.")
+    }
     refuse("plot", "There are no predictors to draw: no pair of variables has enough gaps to compare.")
   }
   ranked <- pairs[order(!pairs$flagged, -pairs$effect), ]
@@ -114,15 +127,31 @@ plot_gap_predictors <- function(x, max_variables) {
   )
   ggplot2::ggplot(cells, ggplot2::aes(.data$predictor, .data$variable)) +
     ggplot2::geom_tile(ggplot2::aes(fill = .data$effect), colour = "grey85") +
-    ggplot2::geom_point(data = cells[cells$flagged, ], shape = 21, fill = "black", colour = "white",
-                        size = if (most > 25L) 1.5 else 3) +
-    ggplot2::scale_fill_gradient(low = "white", high = plot_colours[["blue"]], limits = c(0, max(cells$effect, 1)),
-                                 breaks = function(limits) pretty(limits, 2L)) +
-    ggplot2::scale_x_discrete(labels = short_axis_text, expand = c(0, 0),
-                              guide = ggplot2::guide_axis(angle = if (sum(nchar(kept$predictor)) > 50L) 90)) +
+    ggplot2::geom_point(
+      data = cells[cells$flagged, ],
+      shape = 21,
+      fill = "black",
+      colour = "white",
+      size = if (most > 25L) 1.5 else 3
+    ) +
+    ggplot2::scale_fill_gradient(
+      low = "white",
+      high = plot_colours[["blue"]],
+      limits = c(0, max(cells$effect, 1)),
+      breaks = function(limits) pretty(limits, 2L)
+    ) +
+    ggplot2::scale_x_discrete(
+      labels = short_axis_text,
+      expand = c(0, 0),
+      guide = ggplot2::guide_axis(angle = if (sum(nchar(kept$predictor)) > 50L) 90)
+    ) +
     ggplot2::scale_y_discrete(labels = short_axis_text, expand = c(0, 0)) +
-    ggplot2::labs(x = "Predictor", y = "Variable with gaps", fill = "Standardised\ndifference",
-                  caption = paste(caption, collapse = "\n")) +
+    ggplot2::labs(
+      x = "Predictor",
+      y = "Variable with gaps",
+      fill = "Standardised\ndifference",
+      caption = paste(caption, collapse = "\n")
+    ) +
     variable_axis_theme(most) +
     ggplot2::theme(panel.background = ggplot2::element_rect(fill = "grey75"))
 }
@@ -131,8 +160,10 @@ plot_gap_predictors <- function(x, max_variables) {
 #' @noRd
 variable_axis_theme <- function(n) {
   plot_theme() +
-    ggplot2::theme(panel.grid.major = ggplot2::element_blank(),
-                   axis.text = ggplot2::element_text(size = axis_text_size(n)))
+    ggplot2::theme(
+      panel.grid.major = ggplot2::element_blank(),
+      axis.text = ggplot2::element_text(size = axis_text_size(n))
+    )
 }
 
 axis_text_size <- function(n) if (n > 25L) 7 else 9

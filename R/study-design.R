@@ -5,8 +5,10 @@
 #'   function and `.data_set` for the data. `truth` is a matrix of terms by conditions.
 #' @noRd
 new_study_design <- function(generate, methods, truth, conditions, level) {
-  if (!is.function(generate)) {
-    refuse_argument(generate, "generate", "a function")
+  check_generator(generate)
+  if (missing(methods) || missing(truth)) {
+    absent <- c("methods", "truth")[c(missing(methods), missing(truth))]
+    refuse("argument", "A study needs {.arg {absent}}.", argument = absent)
   }
   methods <- check_study_methods(methods)
   conditions <- check_study_conditions(conditions)
@@ -39,7 +41,11 @@ new_study_design <- function(generate, methods, truth, conditions, level) {
   )
 }
 
-has_distinct_names <- function(x) !is.null(names(x)) && !any(is_blank_text(names(x))) && !anyDuplicated(names(x))
+check_generator <- function(generate) {
+  if (missing(generate) || !is.function(generate)) {
+    refuse_argument(if (!missing(generate)) generate, "generate", "a function")
+  }
+}
 
 #' @param methods The value that came.
 #' @return Named list of functions.
@@ -67,7 +73,7 @@ check_study_conditions <- function(conditions) {
   if (is.null(conditions)) {
     return(data.frame(row.names = 1L))
   }
-  if (!is.list(conditions) || !has_distinct_names(conditions)) {
+  if (!is.list(conditions) || length(conditions) == 0L || !has_distinct_names(conditions)) {
     refuse_argument(conditions, "conditions", "a data frame, or a list with a distinct name for each element")
   }
   for (name in names(conditions)) {
@@ -102,23 +108,8 @@ check_condition_values <- function(values, name) {
   if (!(is.atomic(values) || is.list(values)) || length(values) == 0L || length(dim(values)) > 1L) {
     refuse_argument(values, paste0("conditions$", name), "a vector or list with at least one value")
   }
-  reserved <- c(
-    "condition",
-    "method",
-    "term",
-    "replicate",
-    "truth",
-    "estimate",
-    "std.error",
-    "conf.low",
-    "conf.high",
-    "failed",
-    "used",
-    study_measures,
-    paste0(study_measures, "_mcse"),
-    ".f",
-    ".data_set"
-  )
+  labels <- c("condition", "method", "term", "replicate", "truth", "failed", "used", ".f", ".data_set")
+  reserved <- c(labels, study_quantities, study_measures, paste0(study_measures, "_mcse"))
   if (name %in% reserved) {
     refuse("argument", "Rename {.var {name}} in {.arg conditions}: the results use that name.", argument = "conditions")
   }
@@ -153,17 +144,18 @@ study_call <- function(f, columns, arg, takes_data = FALSE) {
 
 #' @param conditions Data frame.
 #' @param row Integer.
-#' @return Named list of arguments.
+#' @return An environment that holds the values of that row.
 #' @noRd
-condition_values <- function(conditions, row) {
-  lapply(conditions, function(column) if (is.factor(column)) as.character(column[row]) else column[[row]])
+condition_frame <- function(conditions, row) {
+  value <- function(column) if (is.factor(column)) as.character(column[row]) else column[[row]]
+  list2env(lapply(conditions, value), NULL, baseenv())
 }
 
 #' @inheritParams study_call
-#' @inheritParams condition_values
+#' @inheritParams condition_frame
 #' @noRd
 call_with_condition <- function(f, conditions, row, arg) {
-  eval(study_call(f, names(conditions), arg), c(condition_values(conditions, row), .f = f), baseenv())
+  eval(study_call(f, names(conditions), arg), list(.f = f), condition_frame(conditions, row))
 }
 
 #' @param truth The value that came.
@@ -172,7 +164,13 @@ call_with_condition <- function(f, conditions, row, arg) {
 #' @noRd
 study_truth <- function(truth, conditions) {
   values <- lapply(seq_len(nrow(conditions)), function(row) {
-    value <- if (is.function(truth)) call_with_condition(truth, conditions, row, "truth") else truth
+    fail <- function(error) {
+      refuse("argument", "{.arg truth} failed in condition {row}.", argument = "truth", parent = error)
+    }
+    value <- truth
+    if (is.function(truth)) {
+      value <- withCallingHandlers(call_with_condition(truth, conditions, row, "truth"), error = fail)
+    }
     if (!is.numeric(value) || length(value) == 0L || !all(is.finite(value)) || !has_distinct_names(value)) {
       refuse_argument(value, "truth", "finite numbers named by term, such as c(x = 2), or a function that gives them")
     }

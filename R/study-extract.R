@@ -1,9 +1,11 @@
 # From whatever a method returns to estimates, standard errors and intervals. Errors raised here are recorded as
 # failed replicates and can come thousands of times, so they are plain strings and not cli messages.
 
+study_quantities <- c("estimate", "std.error", "conf.low", "conf.high")
+
 #' @param result What a method returned.
 #' @param design Result of `new_study_design()`.
-#' @return Numeric vector: the estimates of the study's terms, their standard errors, lower limits and upper limits.
+#' @return Numeric vector: each of `study_quantities` in turn, for all the study's terms.
 #'   If an estimate is unusable, the attribute `fault` says why.
 #' @noRd
 extract_estimates <- function(result, design) {

@@ -61,3 +61,34 @@ lasting_attributes <- function(x) {
   kept <- setdiff(names(attributes(x)), if (inherits(x, "data.table")) c("index", ".internal.selfref"))
   attributes(x)[sort(as.character(kept), method = "radix")]
 }
+
+#' Every binding that `x` reaches through the user's functions, formulas, lists and environments
+#' @param x Any object.
+#' @param constants_only Flag.
+#' @return A list of the elements of `captured_bindings()`, in an order that depends only on the code.
+#' @noRd
+reachable_bindings <- function(x, constants_only = FALSE) {
+  visited <- list()
+  visit <- function(x) {
+    if (is.list(x)) {
+      return(do.call(c, lapply(unname(unclass(x)), visit)))
+    }
+    is_store <- is.environment(x) && !nzchar(environmentName(x))
+    if (!(is_store || is_users_code(x)) || any(vapply(visited, identical, NA, x))) {
+      return(NULL)
+    }
+    visited[[length(visited) + 1L]] <<- x
+    if (is_store) {
+      return(visit(environment_values(x)))
+    }
+    bindings <- Filter(function(binding) binding$constant || !constants_only, captured_bindings(x))
+    own <- Filter(function(binding) !is_package_scope(binding$home), bindings)
+    c(bindings, visit(lapply(own, `[[`, "value")))
+  }
+  visit(x)
+}
+
+environment_values <- function(env) {
+  names <- sort(ls(env, all.names = TRUE, sorted = FALSE), method = "radix")
+  lapply(stats::setNames(nm = names), function(name) find_binding(name, env, "any")$value)
+}

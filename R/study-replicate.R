@@ -8,21 +8,20 @@ task_condition <- function(tasks, design) (tasks - 1L) %% nrow(design$conditions
 #' @param design Result of `new_study_design()`.
 #' @param tasks Increasing integer vector.
 #' @param streams Integer matrix: in each column, the stream of a task's replicate.
+#' @param stop_file String or `NULL`. Once that file exists, nobody waits for the result, and the work ends.
 #' @return A list of `tasks`; `values`, a matrix with a column for each task that runs through terms, then the four
 #'   quantities of `extract_estimates()`, then methods; `problems`, a list of `task`, `source` (a method's position,
 #'   or 0 for the generator), `type` and `message`; and the `seconds` taken.
 #' @noRd
-run_study_chunk <- function(design, tasks, streams) {
+run_study_chunk <- function(design, tasks, streams, stop_file = NULL) {
   started <- proc.time()[["elapsed"]]
   local_random_stream()
   # Recorded messages must not depend on the console of the process that ran them.
   rlang::local_options(cli.unicode = FALSE, cli.condition_unicode_bullets = FALSE, cli.condition_width = Inf)
   conditions <- task_condition(tasks, design)
   replicates <- task_replicate(tasks, design)
-  frames <- vector("list", nrow(design$conditions))
-  for (row in unique(conditions)) {
-    frames[[row]] <- list2env(condition_values(design$conditions, row), NULL, baseenv())
-  }
+  frames <- list()
+  frames[unique(conditions)] <- lapply(unique(conditions), condition_frame, conditions = design$conditions)
 
   values <- matrix(NA_real_, 4L * nrow(design$truth) * length(design$methods), length(tasks))
   problems <- list()
@@ -30,6 +29,9 @@ run_study_chunk <- function(design, tasks, streams) {
     problems[[length(problems) + 1L]] <<- list(task = tasks[i], source = source, type = type, message = message)
   }
   for (i in seq_along(tasks)) {
+    if (!is.null(stop_file) && file.exists(stop_file)) {
+      return(NULL)
+    }
     if (i == 1L || replicates[i] != replicates[i - 1L]) {
       stream <- skip_substreams(streams[, i], 2L * (conditions[i] - 1L))
     } else {
@@ -108,4 +110,48 @@ bind_problems <- function(parts) {
     type = as.character(field("type")),
     message = as.character(field("message"))
   )
+}
+
+# Replicate r uses stream r of L'Ecuyer's generator. Within it, condition c generates its data from substream
+# 2c - 2 and starts each method at substream 2c - 1.
+
+#' @param seed Integer.
+#' @param replicates Integer.
+#' @return Integer matrix with one value of `.Random.seed` in each column. The current stream is overwritten.
+#' @noRd
+replicate_streams <- function(seed, replicates) {
+  set.seed(seed, kind = "L'Ecuyer-CMRG", normal.kind = "Inversion", sample.kind = "Rejection")
+  stream <- globalenv()$.Random.seed
+  vapply(seq_len(replicates), function(replicate) stream <<- parallel::nextRNGStream(stream), stream)
+}
+
+#' @param stream A value of `.Random.seed`.
+#' @param steps Integer.
+#' @noRd
+skip_substreams <- function(stream, steps) {
+  for (step in seq_len(steps)) {
+    stream <- parallel::nextRNGSubStream(stream)
+  }
+  stream
+}
+
+set_random_stream <- function(stream) {
+  global <- globalenv()
+  global[[".Random.seed"]] <- stream
+}
+
+#' When `frame` ends, put back the random stream and its kind, or the lack of a stream
+#'
+#' `withr::local_preserve_seed()` would leave the kind changed where there was no stream.
+#' @param frame Environment.
+#' @noRd
+local_random_stream <- function(frame = parent.frame()) {
+  stream <- globalenv()$.Random.seed
+  kind <- RNGkind()
+  restore <- function() {
+    # RNGkind() warns of the old "Rounding" sampler, which the user has already chosen.
+    suppressWarnings(RNGkind(kind[1L], kind[2L], kind[3L]))
+    if (is.null(stream)) rm(".Random.seed", envir = globalenv()) else set_random_stream(stream)
+  }
+  withr::defer(restore(), frame)
 }

@@ -36,10 +36,13 @@
 #' functions name are sent to the workers; one that is named only inside a string, as in `get("k")`, is not.
 #' Wrap the call in [progressr::with_progress()] to see progress.
 #'
+#' An interrupt cancels the chunks that are running. Where the plan or the version of future cannot do that, workers
+#' on the same computer stop after their current data set, and others after their chunk.
+#'
 #' # Checkpoints
-#' Finished replicates are saved as the study runs, and when it is interrupted. The file is replaced in one step, so a
-#' process that is killed leaves the last complete version. Repeat the call to resume, on any plan, with more
-#' `replicates` if you wish.
+#' Finished chunks of replicates are saved as the study runs, and when it is interrupted. The file is replaced in one
+#' step, so a process that is killed leaves the last complete version. Repeat the call to resume, on any plan, with
+#' more `replicates` if you wish.
 #'
 #' A checkpoint is refused, and left as it is, if the seed, conditions, truth or level differ, or the code of the
 #' functions, or any constant or function that they name. Comments and layout do not count, nor do counters set with
@@ -52,7 +55,8 @@
 #' @param methods A named list of functions, or one function. Each is called with a data set, and with the conditions
 #'   that it has further arguments for.
 #' @param truth The true values, named as the methods name their terms: `c(x = 2)`. Other terms are ignored. If the
-#'   values depend on the conditions, a function that returns them, called as `generate` is.
+#'   values depend on the conditions, a function that returns them, called as `generate` is. It runs before the
+#'   study's streams start, so one that simulates the truth should set its own seed.
 #' @param conditions A data frame with one condition in each row, a named list of values to be crossed, or `NULL` for
 #'   one condition. Factors are passed as text. Use a named list for values such as functions or vectors.
 #' @param replicates The number of data sets for each condition.
@@ -107,11 +111,13 @@ run_study <- function(
   checkpoint = NULL,
   chunk_size = NULL
 ) {
-  design <- new_study_design(generate, methods, truth, conditions, check_fraction(level))
-  replicates <- check_whole(replicates, max = .Machine$integer.max %/% (length(design$truth) * length(design$methods)))
   if (!is.null(seed)) {
     seed <- check_whole(seed, min = -.Machine$integer.max)
+    # A function that gives the truth may draw random numbers.
+    local_random_stream()
   }
+  design <- new_study_design(generate, methods, truth, conditions, check_fraction(level))
+  replicates <- check_whole(replicates, max = .Machine$integer.max %/% (length(design$truth) * length(design$methods)))
   if (!is.null(chunk_size)) {
     chunk_size <- check_whole(chunk_size)
   }
@@ -151,12 +157,10 @@ run_study <- function(
 #' study_data(study, generate, replicate = study$problems$replicate[1])
 #' @export
 study_data <- function(study, generate, replicate, condition = 1) {
-  if (!inherits(study, "congenial_study")) {
-    refuse_argument(study, "study", "the result of run_study()")
+  if (missing(study) || !inherits(study, "congenial_study")) {
+    refuse_argument(if (!missing(study)) study, "study", "the result of run_study()")
   }
-  if (!is.function(generate)) {
-    refuse_argument(generate, "generate", "a function")
-  }
+  check_generator(generate)
   replicate <- check_whole(replicate, max = study$replicates)
   condition <- check_whole(condition, max = nrow(study$conditions))
   local_random_stream()

@@ -3,8 +3,8 @@
 #' Where chunks run: in this process, or in futures
 #'
 #' @param design Result of `new_study_design()`.
-#' @return A list of `workers`, a count; `start(tasks, streams)`, which returns a job; and `ready(job)` and
-#'   `value(job)`, whose value is that of `run_study_chunk()`.
+#' @return A list of `workers`, a count; `start(tasks, streams)`, which returns a job; `ready(job)`; `value(job)`,
+#'   which is that of `run_study_chunk()`; and `stop(jobs)`.
 #' @noRd
 study_backend <- function(design) {
   if (!requireNamespace("future", quietly = TRUE) || inherits(future::plan(), "sequential")) {
@@ -12,12 +12,14 @@ study_backend <- function(design) {
       workers = 1L,
       start = function(tasks, streams) run_study_chunk(design, tasks, streams),
       ready = function(job) TRUE,
-      value = identity
+      value = identity,
+      stop = identity
     ))
   }
   needs <- worker_needs(list(design$generate, design$methods, design$conditions))
+  stop_file <- tempfile("study-stopped-")
   start <- function(tasks, streams) {
-    chunk <- list(run = run_study_chunk, arguments = list(design, tasks, streams))
+    chunk <- list(run = run_study_chunk, arguments = list(design, tasks, streams, stop_file))
     future::future(
       quote(do.call(.congenial_chunk$run, .congenial_chunk$arguments)),
       substitute = FALSE,
@@ -45,7 +47,13 @@ study_backend <- function(design) {
     workers = min(future::nbrOfWorkers(), 1000L),
     start = guarded(start),
     ready = guarded(future::resolved),
-    value = guarded(future::value)
+    value = guarded(future::value),
+    stop = function(jobs) {
+      # Older versions of future cannot cancel, and some plans do not. Local workers then see the file.
+      file.create(stop_file, showWarnings = FALSE)
+      cancel <- get0("cancel", asNamespace("future"), inherits = FALSE, ifnotfound = identity)
+      try(cancel(jobs), silent = TRUE)
+    }
   )
 }
 
@@ -60,13 +68,14 @@ study_backend <- function(design) {
 run_remaining_tasks <- function(design, state, replicates, backend, chunk_size, path) {
   tasks <- setdiff(seq_len(replicates * nrow(design$conditions)), state$tasks)
   streams <- replicate_streams(state$seed, replicates)
-  progress <- study_progress(length(tasks))
+  progress <- if (length(tasks) > 0L && isNamespaceLoaded("progressr")) progressr::progressor(length(tasks))
   ledger <- study_ledger(state, path)
-  on.exit(ledger$save())
+  running <- list()
+  on.exit(ledger$save(), add = TRUE)
+  on.exit(if (length(running) > 0L) backend$stop(lapply(running, `[[`, "job")), add = TRUE)
 
   size <- chunk_size %||% 1L
   started <- 0L
-  running <- list()
   overhead <- Inf
   while (started < length(tasks) || length(running) > 0L) {
     while (started < length(tasks) && length(running) < backend$workers) {
@@ -76,28 +85,19 @@ run_remaining_tasks <- function(design, state, replicates, backend, chunk_size, 
       job <- backend$start(chunk, streams[, task_replicate(chunk, design), drop = FALSE])
       running <- c(running, list(list(job = job, since = since)))
     }
-    first <- first_ready_job(running, backend)
+    while (is.na(first <- Position(function(entry) backend$ready(entry$job), running))) {
+      Sys.sleep(0.01)
+    }
     result <- backend$value(running[[first]]$job)
     overhead <- min(overhead, proc.time()[["elapsed"]] - running[[first]]$since - result$seconds)
     running[[first]] <- NULL
     ledger$add(result)
-    progress(amount = length(result$tasks))
-    if (is.null(chunk_size)) size <- next_chunk_size(result, overhead, length(tasks) - started, backend$workers)
+    if (!is.null(progress)) {
+      progress(amount = length(result$tasks))
+    }
+    size <- chunk_size %||% next_chunk_size(result, overhead, length(tasks) - started, backend$workers)
   }
   ledger$state()
-}
-
-#' @param running List of lists, each with a `job`.
-#' @inheritParams run_remaining_tasks
-#' @noRd
-first_ready_job <- function(running, backend) {
-  repeat {
-    first <- Position(function(entry) backend$ready(entry$job), running)
-    if (!is.na(first)) {
-      return(first)
-    }
-    Sys.sleep(0.01)
-  }
 }
 
 #' Enough tasks to dwarf the cost of sending them, but not so many that one worker is left with the last of them
@@ -116,12 +116,30 @@ next_chunk_size <- function(result, overhead, remaining, workers) {
   max(ceiling(size), 1)
 }
 
-#' @param steps Integer.
-#' @return A function of `amount`, which reports to progressr if that is in use.
+#' What must be sent with `x` for it to run in a fresh R process
+#'
+#' Local environments travel with their functions. The search path does not.
+#'
+#' @param x List that holds the user's functions.
+#' @return A list of `globals`, a named list, and `packages` to attach, a character vector.
 #' @noRd
-study_progress <- function(steps) {
-  if (steps == 0L || !isNamespaceLoaded("progressr")) {
-    return(function(amount) NULL)
+worker_needs <- function(x) {
+  # Methods are found by dispatch, so no code names them.
+  dispatched <- ls(globalenv(), pattern = "^(coef|vcov|confint|tidy|predict|summary)[.]")
+  globals <- Filter(is.function, mget(dispatched, globalenv()))
+  search_path <- lapply(seq_along(search()), as.environment)
+  attached <- integer()
+  for (binding in reachable_bindings(list(x, globals))) {
+    position <- Position(function(env) identical(env, binding$home), search_path)
+    if (is.na(position)) {
+      next
+    }
+    if (is_package_scope(binding$home)) {
+      attached <- c(attached, position)
+    } else {
+      globals[binding$name] <- list(binding$value)
+    }
   }
-  progressr::progressor(steps, envir = parent.frame())
+  # Attached last to first, so that packages mask one another as they do here.
+  list(globals = globals, packages = sub("^package:", "", search()[sort(unique(attached), decreasing = TRUE)]))
 }

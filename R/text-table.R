@@ -7,7 +7,8 @@
 write_columns <- function(columns, left = character(), omitted = 0L) {
   cells <- Map(
     function(name, text) format(encodeString(c(name, text)), justify = if (name %in% left) "left" else "right"),
-    names(columns), columns
+    names(columns),
+    columns
   )
   writeLines(trimws(paste0("  ", do.call(paste, c(unname(cells), sep = "  "))), "right"))
   if (omitted > 0L) writeLines(paste("  ... and", format_tally(omitted), "more"))

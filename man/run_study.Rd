@@ -24,7 +24,8 @@ or all of them if it has \code{...}.}
 that it has further arguments for.}
 
 \item{truth}{The true values, named as the methods name their terms: \code{c(x = 2)}. Other terms are ignored. If the
-values depend on the conditions, a function that returns them, called as \code{generate} is.}
+values depend on the conditions, a function that returns them, called as \code{generate} is. It runs before the
+study's streams start, so one that simulates the truth should set its own seed.}
 
 \item{conditions}{A data frame with one condition in each row, a named list of values to be crossed, or \code{NULL} for
 one condition. Factors are passed as text. Use a named list for values such as functions or vectors.}
@@ -93,12 +94,15 @@ The study runs on the current \code{\link[future:plan]{future::plan()}}, or in s
 \code{future::plan("multisession", workers = 4)} moves it to four cores. The objects and attached packages that the
 functions name are sent to the workers; one that is named only inside a string, as in \code{get("k")}, is not.
 Wrap the call in \code{\link[progressr:with_progress]{progressr::with_progress()}} to see progress.
+
+An interrupt cancels the chunks that are running. Where the plan or the version of future cannot do that, workers
+on the same computer stop after their current data set, and others after their chunk.
 }
 
 \section{Checkpoints}{
-Finished replicates are saved as the study runs, and when it is interrupted. The file is replaced in one step, so a
-process that is killed leaves the last complete version. Repeat the call to resume, on any plan, with more
-\code{replicates} if you wish.
+Finished chunks of replicates are saved as the study runs, and when it is interrupted. The file is replaced in one
+step, so a process that is killed leaves the last complete version. Repeat the call to resume, on any plan, with
+more \code{replicates} if you wish.
 
 A checkpoint is refused, and left as it is, if the seed, conditions, truth or level differ, or the code of the
 functions, or any constant or function that they name. Comments and layout do not count, nor do counters set with

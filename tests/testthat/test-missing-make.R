@@ -1,5 +1,5 @@
 test_that("every mechanism hits the rate exactly, and changes nothing else", {
-  for (arguments in list(list(), list(given = "Species"), list(mechanism = "MNAR"), list(given = ~ .))) {
+  for (arguments in list(list(), list(given = "Species"), list(mechanism = "MNAR"), list(given = ~.))) {
     result <- do.call(make_missing, c(list(iris, ~ Sepal.Length + Petal.Width, c(0.1, 0.5), seed = 1), arguments))
     expect_equal(unname(colSums(is.na(result))), c(15, 0, 0, 75, 0))
     result[is.na(result)] <- iris[is.na(result)]
@@ -10,7 +10,7 @@ test_that("every mechanism hits the rate exactly, and changes nothing else", {
 test_that("columns and rates are matched as documented", {
   gaps <- function(...) colSums(is.na(make_missing(mtcars[1:3], ..., seed = 1)))
   expect_equal(gaps(rate = 0.25), c(mpg = 8, cyl = 8, disp = 8))
-  expect_equal(gaps(~ ., 0.25, given = "cyl"), c(mpg = 8, cyl = 0, disp = 8))
+  expect_equal(gaps(~., 0.25, given = "cyl"), c(mpg = 8, cyl = 0, disp = 8))
   expect_equal(gaps(c("mpg", "cyl"), c(cyl = 1, mpg = 0), exact = FALSE), c(mpg = 0, cyl = 32, disp = 0))
   expect_identical(make_missing(iris[0, ], given = "Species", exact = FALSE), iris[0, ])
 })
@@ -29,9 +29,15 @@ test_that("columns lose the same rows only if asked", {
 
 test_that("classes and attributes are kept", {
   data <- data.frame(
-    whole = structure(1:8, label = "Count"), grade = ordered(rep(c("low", "high"), 4), c("low", "high", "none")),
-    day = structure(as.Date("2020-01-01") + 1:8, label = "Seen"), time = .POSIXct(1:8, "UTC"), flag = c(TRUE, FALSE),
-    wait = as.difftime(1:8, units = "days"), `odd {name}` = letters[1:8], row.names = LETTERS[1:8], check.names = FALSE
+    whole = structure(1:8, label = "Count"),
+    grade = ordered(rep(c("low", "high"), 4), c("low", "high", "none")),
+    day = structure(as.Date("2020-01-01") + 1:8, label = "Seen"),
+    time = .POSIXct(1:8, "UTC"),
+    flag = c(TRUE, FALSE),
+    wait = as.difftime(1:8, units = "days"),
+    `odd {name}` = letters[1:8],
+    row.names = LETTERS[1:8],
+    check.names = FALSE
   )
   data$scaled <- scale(1:8)
   data$with_na_level <- addNA(factor(c("a", "b")))

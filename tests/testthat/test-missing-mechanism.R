@@ -1,6 +1,7 @@
-mechanism_data <- withr::with_seed(1, data.frame(
-  x = rnorm(2e4, 50, 10), z = rexp(2e4), site = sample(c("east", "north", "west"), 2e4, TRUE)
-))
+mechanism_data <- withr::with_seed(
+  1,
+  data.frame(x = rnorm(2e4, 50, 10), z = rexp(2e4), site = sample(c("east", "north", "west"), 2e4, TRUE))
+)
 
 expect_log_odds <- function(formula, expected, ...) {
   data <- mechanism_data
@@ -23,8 +24,12 @@ test_that("logistic regression recovers the stated mechanism", {
 test_that("categories act by position, or by log odds of their own", {
   step <- 1 / sd(as.integer(factor(mechanism_data$site)))
   expect_log_odds(gap ~ site, c(step, 2 * step), given = "site")
-  expect_log_odds(gap ~ site + scale(z), c(2, -1, 0.5), given = ~ z + site,
-                  strength = list(site = c(west = -1, east = 0, north = 2), z = 0.5))
+  expect_log_odds(
+    gap ~ site + scale(z),
+    c(2, -1, 0.5),
+    given = ~ z + site,
+    strength = list(site = c(west = -1, east = 0, north = 2), z = 0.5)
+  )
 })
 
 test_that("independent deletions give a binomial count", {

@@ -7,8 +7,12 @@ test_that("coverage is drawn with Wilson's interval", {
 
 test_that("any condition can go along the axis, with any number of methods", {
   methods <- setNames(rep(study_methods[1], 9), letters[1:9])
-  study <- small_study(function(n, ...) study_generator(n), methods, replicates = 2,
-                       conditions = list(n = c(10, 20), arm = c("b", "a"), fixed = 1))
+  study <- small_study(
+    function(n, ...) study_generator(n),
+    methods,
+    replicates = 2,
+    conditions = list(n = c(10, 20), arm = c("b", "a"), fixed = 1)
+  )
   for (along in c("n", "arm")) {
     points <- drawn_layer(ggplot2::autoplot(study, measures = "bias", along = along), "GeomPoint")
     expect_equal(sort(points$y), sort(summary(study)$bias))

@@ -32,3 +32,19 @@ test_that("bad arguments are refused by name", {
   }
   expect_error(study_data(small_study(), study_generator, 7), "replicate", class = "congenial_error_argument")
 })
+
+test_that("an absent argument, an empty grid and a truth that fails are refused by name", {
+  refused <- function(code, text) expect_error(code, text, class = "congenial_error_argument")
+  refused(run_study(), "generate")
+  refused(run_study(study_generator, study_methods), "truth")
+  refused(study_data(), "study")
+  refused(small_study(conditions = data.frame()), "conditions")
+  refused(small_study(truth = function(n) if (n > 10) stop("no") else c(x = 2)), "truth. failed in condition 2")
+})
+
+test_that("a simulated truth leaves the caller's stream alone", {
+  set.seed(1)
+  before <- .Random.seed
+  small_study(truth = function() c(x = mean(rnorm(10, 2))))
+  expect_identical(.Random.seed, before)
+})

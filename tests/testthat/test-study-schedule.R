@@ -55,3 +55,25 @@ test_that("chunks grow for quick tasks and slow workers, and stay small for slow
   }
   expect_equal(c(size(0.1, 0), size(500, 0.1), size(100, 30), size(0.1, 0, remaining = 300)), c(1000, 1, 600, 150))
 })
+
+test_that("workers stop when the study is interrupted, and serve the next one", {
+  skip_on_cran()
+  skip_if_not_installed("future")
+  skip_unless_installed_build()
+  previous <- future::plan(future::multisession, workers = 2)
+  withr::defer(future::plan(previous))
+  log <- withr::local_tempfile()
+  generate <- function(n) {
+    cat("x", file = log, append = TRUE)
+    Sys.sleep(0.05)
+    rnorm(n)
+  }
+  design <- new_study_design(generate, mean, c(x = 0), list(n = 2), 0.95)
+  backend <- study_backend(design)
+  backend$ready <- function(job) file.exists(log) && rlang::interrupt()
+  state <- open_study_state(design, NULL, 1L, NULL, backend)
+  local_random_stream()
+  tryCatch(run_remaining_tasks(design, state, 400L, backend, 200L, NULL), interrupt = identity)
+  expect_identical(small_study(function(n) n, identity)$estimates$estimate, rep(c(10, 20), each = 6))
+  expect_lt(file.size(log), 200)
+})

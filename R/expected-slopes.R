@@ -77,18 +77,3 @@ expected_slopes <- function(rate = 0.375, r_squared = 0.2, beta = 2, var_x = 1.2
     row.names = NULL
   )
 }
-
-#' @param x The value that came.
-#' @param allowed Vectorised predicate on finite numbers.
-#' @param expected String that completes "must be".
-#' @noRd
-check_grid_values <- function(x, allowed, expected, arg = deparse1(substitute(x))) {
-  if (!is.numeric(x) || length(x) == 0L) {
-    refuse_argument(x, arg, expected)
-  }
-  wrong <- !is.finite(x) | !allowed(x)
-  if (any(wrong)) {
-    refuse_argument(unname(x[wrong][1L]), arg, expected)
-  }
-  as.double(x)
-}
