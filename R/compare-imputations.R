@@ -65,14 +65,18 @@ compare_imputations <- function(
   # In the complete cases only auxiliary variables are filled, which the analysis does not read.
   filled <- mean_filled_columns(plain)
   without_model <- function(rows, way) {
-    given <- if (length(rows) > length(coef(first))) with_given_columns(plain, filled, rows)
-    result <- if (!is.null(given) && length(complete_rows(given)) == length(rows)) {
-      tryCatch(compare(given), congenial_error = function(error) NULL)
+    give_up <- function(cause) {
+      caution("comparison", c("The analysis cannot be fitted to the {length(rows)} {way} rows.", x = "{cause}"))
+      replace(slopes[[1L]], -1L, list(NA_real_ * slopes[[1L]]$estimate))
     }
-    if (is.null(result)) {
-      caution("comparison", "The analysis cannot be fitted to the {length(rows)} {way} rows.")
+    if (length(rows) <= length(coef(first))) {
+      return(give_up("There must be more rows than coefficients."))
     }
-    result %||% replace(slopes[[1L]], -1L, list(NA_real_ * slopes[[1L]]$estimate))
+    given <- with_given_columns(plain, filled, rows)
+    if (length(complete_rows(given)) < length(rows)) {
+      return(give_up("A term cannot be computed at the mean."))
+    }
+    tryCatch(compare(given), congenial_error = function(error) give_up(conditionMessage(error)))
   }
   slopes[5:6] <- list(without_model(complete, "complete"), without_model(seq_along(filled[[1L]]), "mean-filled"))
 
@@ -107,11 +111,11 @@ compared_slopes <- function(fit) {
   weights <- weights / sum(weights)
   moments <- function(number) {
     values <- design_values(imputation, problem, c(analysis$design, analysis$response), number)
-    values <- sweep(values, 2L, colSums(weights * values))
-    design <- values[, -ncol(values), drop = FALSE]
-    cbind(colSums(weights * design^2), colSums(weights * design * values[, ncol(values)])) / (1 - sum(weights^2))
+    values <- values - tcrossprod(rep(1, nrow(values)), crossprod(values, weights))
+    cbind(crossprod(values * values, weights), crossprod(values, weights * values[, ncol(values)]))
   }
-  average <- Reduce(`+`, lapply(seq_len(imputation$m), moments)) / imputation$m
+  sums <- Reduce(`+`, lapply(seq_len(imputation$m), moments))
+  average <- sums[-nrow(sums), , drop = FALSE] / (imputation$m * (1 - sum(weights^2)))
   if (!is.null(fit$events)) {
     average[, 2L] <- NA
   }
@@ -150,7 +154,7 @@ mean_filled_columns <- function(imputation) {
 #' @param columns List of encoded columns, without gaps.
 #' @param rows Integer vector, the rows of `columns` to keep.
 #' @noRd
-with_given_columns <- function(imputation, columns, rows = seq_along(columns[[1L]])) {
+with_given_columns <- function(imputation, columns, rows) {
   imputation$columns <- lapply(columns, `[`, rows)
   imputation$summaries <- core_summarise(imputation$columns, length(rows))
   imputation$rows <- data_rows(imputation, rows)

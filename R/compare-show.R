@@ -20,12 +20,12 @@ autoplot.congenial_comparison <- function(object, terms = NULL, ...) {
   if (!is_whole_comparison(object)) {
     refuse("plot", "There is nothing to draw: the comparison has lost its rows or some of its columns.")
   }
-  terms <- unique(terms %||% object$term)
-  if (length(terms) == 0L || !all(terms %in% object$term)) {
+  terms <- terms %||% object$term
+  if (!is.atomic(terms) || length(terms) == 0L || !all(terms %in% object$term)) {
     refuse("argument", "{.arg terms} must be among {.val {unique(object$term)}}.", argument = "terms")
   }
   shown <- as.data.frame(object)[object$term %in% terms, ]
-  shown$term <- factor(shown$term, terms)
+  shown$term <- factor(shown$term, unique(terms))
   shown$way <- way_labels(shown)
   shown$advised <- shown$approach == "stochastic" & shown$use_outcome
   ggplot2::ggplot(shown, ggplot2::aes(.data$estimate, .data$way, colour = .data$advised)) +

@@ -6,8 +6,8 @@
 #' @return A list: its `label`, and its `values` as a factor or as numbers.
 #' @noRd
 named_axis <- function(imputation, formula, arg) {
-  name <- if (inherits(formula, "formula") || is.character(formula)) all.vars(as_column_formula(formula, arg))
-  if (length(name) != 1L) {
+  name <- check_names_given(formula, arg)
+  if (length(name) != 1L || name == ".") {
     refuse_argument(formula, arg, "a formula that names one column, such as ~ g")
   }
   check_columns_exist(name, imputation$data)
@@ -66,32 +66,8 @@ axis_groups <- function(axis, most = 5L) {
   } else {
     numbers <- as.double(values)
     cuts <- unique(stats::quantile(thin_evenly(numbers, 1e5), c(1, 2) / 3, na.rm = TRUE, names = FALSE, type = 1L))
-    text <- format_cut_points(cuts, values)
     codes <- findInterval(numbers, cuts, left.open = TRUE) + 1L
-    labels <- c(paste("up to", text[1L]), if (length(cuts) > 1L) paste(text, collapse = " to "))
-    labels <- c(labels, paste("above", text[length(text)]))
+    labels <- cut_labels(cuts, values)
   }
   structure(codes, levels = make.unique(labels), class = "factor")
-}
-
-#' The variables that a user's `variables` names, or else those with gaps, the most gaps first
-#' @param complete Flag. Whether a variable without gaps may be named.
-#' @noRd
-chosen_variables <- function(imputation, variables, complete = FALSE) {
-  gaps <- lengths(imputation$gaps)
-  if (is.null(variables)) {
-    return(utils::head(order(-gaps), sum(gaps > 0L)))
-  }
-  is_names <- inherits(variables, "formula") || is.character(variables)
-  names <- if (is_names) all.vars(as_column_formula(variables, "variables"))
-  if (length(names) == 0L) {
-    refuse_argument(variables, "variables", "names of columns, or a formula such as ~ a + b")
-  }
-  blueprint <- imputation$blueprint
-  places <- find_variables(names, blueprint$table, blueprint$outcome, "variables")
-  whole <- names[gaps[places] == 0L & (!complete | blueprint$table$derived[places])]
-  if (length(whole) > 0L) {
-    refuse("argument", "{.arg variables} names {.var {whole}}, which {?was/were} not imputed.", column = whole)
-  }
-  places
 }

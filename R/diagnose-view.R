@@ -70,13 +70,11 @@ sample_rows <- function(columns, rows, most) {
 #' @noRd
 view_problem <- function(imputation, problem, group, rows) {
   own <- group_problem(problem, list(rows = rows, where = group$where), imputation$blueprint$by)
-  table <- own$variables
   if (imputation$kind == "deterministic") {
     forms <- group_forms(imputation, group)
-    chosen <- lengths(forms) > 0L & table$method == "auto"
-    table$method[chosen] <- vapply(forms[chosen], `[[`, "", "method")
+    chosen <- lengths(forms) > 0L & own$variables$method == "auto"
+    own$variables$method[chosen] <- vapply(forms[chosen], `[[`, "", "method")
   }
-  own$variables <- table
   own
 }
 
@@ -194,44 +192,3 @@ margin_part <- function(rows, value, nodes, predictors) {
 }
 
 is_categorical_form <- function(form) form$method %in% c("logistic", "multinomial", "ordinal")
-
-#' The name by which the user's arguments know a variable: for an outcome such as `log(y)`, its column
-#' @noRd
-column_name <- function(imputation, variable) {
-  blueprint <- imputation$blueprint
-  source <- if (blueprint$table$derived[variable]) blueprint$outcome$source
-  source %||% blueprint$table$name[variable]
-}
-
-#' The observed values and the fills of one variable, as they stand in the completed data
-#' @param most Whole number, about the most fills to return.
-#' @return A list: `values`, encoded, for all rows of the imputation; `gaps`, some of its missing rows; their
-#'   `fills`, a matrix; and the `codec`.
-#' @noRd
-variable_values <- function(imputation, variable, most = 1e5) {
-  table <- imputation$blueprint$table
-  derived <- table$derived[variable]
-  codec <- if (derived) imputation$blueprint$outcome$source_codec else table$codec[[variable]]
-  values <- encode_column(imputation$data[[column_name(imputation, variable)]], codec)
-  if (!is.null(imputation$rows)) {
-    values <- values[imputation$rows]
-  }
-  gaps <- imputation$gaps[[variable]]
-  fills <- if (derived) imputation$outcome_fills else imputation$fills[[variable]]
-  if (table$applies[variable] > 0L && imputation$kind == "stochastic") {
-    fills <- matrix(effective_fills(imputation, variable, seq_len(imputation$m)), length(gaps))
-  }
-  kept <- thin_evenly(which(is.na(values[gaps])), max(1000, most %/% imputation$m))
-  list(values = values, gaps = gaps[kept], fills = fills[kept, , drop = FALSE], codec = codec)
-}
-
-#' Encoded values as text
-#' @noRd
-format_values <- function(values, codec) {
-  decoded <- decode_column(values, codec)
-  if (is.numeric(decoded)) vapply(decoded, format, "", digits = 4L) else as.character(decoded)
-}
-
-#' A name as it is written in code
-#' @noRd
-as_code <- function(name) deparse1(as.symbol(name), backtick = TRUE)

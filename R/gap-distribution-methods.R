@@ -5,6 +5,7 @@ as.data.frame.congenial_gap <- function(x, ...) x$grid[names(x$grid) != "width"]
 #' @rdname gap_distribution
 #' @export
 print.congenial_gap <- function(x, digits = 3L, ...) {
+  digits <- check_whole(digits, max = 22L)
   write_paragraphs(sprintf("The gap in %s, row %d. Method: %s.", x$variable, x$row, x$method))
   cat("\n")
   grid <- x$grid
@@ -29,7 +30,7 @@ print.congenial_gap <- function(x, digits = 3L, ...) {
 
 #' @rdname gap_distribution
 #' @export
-plot.congenial_gap <- function(x, ...) print(autoplot.congenial_gap(x, ...))
+plot.congenial_gap <- function(x, ...) invisible(print(autoplot.congenial_gap(x, ...)))
 
 #' @rdname gap_distribution
 #' @exportS3Method ggplot2::autoplot

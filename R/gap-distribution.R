@@ -14,7 +14,8 @@
 #'
 #' @param imputation The result of [impute_stochastic()].
 #' @param row Whole number, a row of the data.
-#' @param variable String, a column that is missing in that row. It may be left out if there is only one.
+#' @param variable A column that is missing in that row, as a name or a formula. It may be left out if there is only
+#'   one.
 #' @param number Whole number, the completed data set to use.
 #' @param x,object The result of `gap_distribution()`.
 #' @param digits Number of significant digits to print.
@@ -91,10 +92,11 @@ locate_gap <- function(imputation, row, variable, number) {
   if (length(choices) == 0L) {
     refuse("argument", "Row {row} has no imputed predictor or auxiliary variable.", argument = "row")
   }
-  if (is.null(variable) && length(choices) == 1L) {
+  variable <- check_names_given(variable, "variable")
+  if (length(variable) == 0L) {
     variable <- choices
   }
-  if (!rlang::is_string(variable) || !variable %in% choices) {
+  if (length(variable) != 1L || !variable %in% choices) {
     refuse("argument", "{.arg variable} must name a gap of row {row}: {.val {choices}}.", argument = "variable")
   }
   k <- match(variable, table$name)
@@ -148,7 +150,7 @@ tally_draws <- function(draws) {
 tabulate_gap <- function(gap, draws, log_densities) {
   form <- gap$form
   variables <- gap$problem$variables
-  if (form$method %in% c("logistic", "multinomial", "ordinal")) {
+  if (is_categorical_form(form)) {
     return(scale_densities(variables$levels[[gap$variable]], NULL, log_densities))
   }
   whole <- variables$whole[gap$variable] || form$method == "count"

@@ -20,8 +20,10 @@
 #'
 #' @inheritParams diagnose_imputation
 #' @param variables The variables to hide cells of, as names or a one-sided formula. The default is those with gaps.
+#'   The columns of `by` and `weights` cannot be named, nor an outcome that was not imputed.
 #' @param share The share of each variable's observed cells to hide at a time, at most a half.
-#' @param repeats Whole number of times to hide cells. No cell is hidden twice, so at most `1 / share` are run.
+#' @param repeats Whole number of times to hide cells. No cell is hidden twice, so at most `1 / share` are run. The
+#'   default is five, or fewer if they hide 5,000 cells of each variable. Each costs one imputation with `m` draws.
 #' @param level The coverage that the intervals aim for.
 #' @param m Whole number of draws for each cell, if the imputation is stochastic. An interval runs between order
 #'   statistics of the draws, which cover `level` on average; that needs at least `(1 + level) / (1 - level)`.
@@ -46,7 +48,7 @@ mask_check <- function(
   imputation,
   variables = NULL,
   share = 0.1,
-  repeats = 5,
+  repeats = NULL,
   level = 0.9,
   m = 39,
   seed = NULL,
@@ -60,11 +62,23 @@ mask_check <- function(
   if (check_fraction(share) > 0.5) {
     refuse_argument(share, "share", "at most 0.5")
   }
-  repeats <- min(check_whole(repeats), floor(1 / share + 1e-8))
-  m <- check_whole(m, min = ceiling((1 + check_fraction(level)) / (1 - level) - 1e-8), max = 100000L)
   names <- vapply(variables, column_name, "", imputation = imputation)
+  fixed <- intersect(names, c(imputation$arguments$by, imputation$arguments$weights))
+  if (length(fixed) > 0L) {
+    refuse(
+      "argument",
+      "{.arg variables} names {.var {fixed}}, which must stay complete for {.arg by} or {.arg weights}.",
+      argument = "variables",
+      column = fixed
+    )
+  }
+  observed <- lapply(training_columns(imputation)[variables], function(column) which(!is.na(column)))
+  sizes <- pmax(1, floor(share * lengths(observed)))
+  repeats <- if (is.null(repeats)) min(5, ceiling(5000 / min(sizes))) else check_whole(repeats)
+  repeats <- min(repeats, floor(1 / share + 1e-8))
+  m <- check_whole(m, min = ceiling((1 + check_fraction(level)) / (1 - level) - 1e-8), max = 100000L)
   cells <- with_optional_seed(seed, {
-    folds <- lapply(training_columns(imputation)[variables], deal_cells, share = share, repeats = repeats)
+    folds <- Map(deal_cells, observed, sizes, repeats)
     lapply(seq_len(repeats), function(i) {
       rows <- lapply(folds, function(fold) data_rows(imputation, fold[[i]]))
       hidden <- Map(function(name, own) replace(imputation$data[[name]], own, NA), names, rows)
@@ -84,12 +98,11 @@ mask_check <- function(
   do.call(rbind, tables)
 }
 
-#' @param column An encoded column.
+#' @param observed Integer vector, the rows in which a variable is observed.
+#' @param size Whole number of them to hide at a time.
 #' @return A list with the observed rows to hide in each repeat.
 #' @noRd
-deal_cells <- function(column, share, repeats) {
-  observed <- which(!is.na(column))
-  size <- max(1L, floor(share * length(observed)))
+deal_cells <- function(observed, size, repeats) {
   dealt <- observed[sample.int(length(observed), min(size * repeats, length(observed)))]
   split(dealt, factor(rep_len(seq_len(repeats), length(dealt)), seq_len(repeats)))
 }
@@ -111,33 +124,50 @@ score_cells <- function(variable, rows, imputation, again, level) {
   truth <- encode_column(imputation$data[[column_name(imputation, variable)]], own$codec)[rows]
   result[, "row"] <- rows
   table <- imputation$blueprint$table
-  if (own$codec$type != "number" || table$categorical[variable] || length(table$levels[[variable]]) == 2L) {
-    levels <- sort(unique(c(fills)))
-    shares <- matrix(vapply(levels, function(level) rowMeans(fills == level), double(length(rows))), length(rows))
-    if (again$m == 1L && !table$categorical[variable] && own$codec$type == "number") {
-      # The fill of a two-valued number is its expectation.
-      result[, "wrong"] <- abs(fills - truth) > diff(table$levels[[variable]]) / 2
-      return(result)
-    }
-    # A level of text that was hidden altogether has no code, and no fill can match it.
-    truth[is.na(truth)] <- 0
-    result[, "wrong"] <- levels[max.col(shares, "first")] != truth
-    if (again$m > 1L) {
-      result[, "brier"] <- 1 - 2 * rowMeans(fills == truth) + rowSums(shares^2)
-    }
-    return(result)
+  numeric <- own$codec$type == "number" && !table$categorical[variable]
+  two_valued <- length(table$levels[[variable]]) == 2L
+  found <- if (numeric && !two_valued) {
+    score_numbers(fills, truth, level)
+  } else if (numeric && again$m == 1L) {
+    # The fill of a two-valued number is its expectation.
+    cbind(wrong = c(abs(fills - truth) > diff(table$levels[[variable]]) / 2))
+  } else {
+    score_categories(fills, truth)
   }
-  result[, "error"] <- rowMeans(fills) - truth
-  if (again$m > 1L) {
-    sorted <- matrix(fills[order(row(fills), fills)], ncol = again$m, byrow = TRUE)
-    ends <- lapply(c(1 - level, 1 + level) / 2 * (again$m + 1), function(place) {
-      place <- min(max(round(place, 8L), 1), again$m)
-      sorted[, floor(place)] + (place %% 1) * (sorted[, ceiling(place)] - sorted[, floor(place)])
-    })
-    result[, "covered"] <- truth >= ends[[1L]] & truth <= ends[[2L]]
-    result[, "width"] <- ends[[2L]] - ends[[1L]]
-  }
+  result[, colnames(found)] <- found
   result
+}
+
+#' @param fills Matrix of encoded values, with a row for each cell and a column for each draw.
+#' @param truth Numeric vector, the hidden values.
+#' @noRd
+score_numbers <- function(fills, truth, level) {
+  error <- rowMeans(fills) - truth
+  m <- ncol(fills)
+  if (m == 1L) {
+    return(cbind(error))
+  }
+  sorted <- matrix(fills[order(row(fills), fills)], m)
+  ends <- lapply(c(1 - level, 1 + level) / 2 * (m + 1), function(place) {
+    place <- min(max(round(place, 8L), 1), m)
+    sorted[floor(place), ] + (place %% 1) * (sorted[ceiling(place), ] - sorted[floor(place), ])
+  })
+  cbind(error, covered = truth >= ends[[1L]] & truth <= ends[[2L]], width = ends[[2L]] - ends[[1L]])
+}
+
+#' @inheritParams score_numbers
+#' @noRd
+score_categories <- function(fills, truth) {
+  levels <- sort(unique(c(fills)))
+  cells <- nrow(fills)
+  counts <- tabulate(row(fills) + cells * (match(fills, levels) - 1L), cells * length(levels))
+  shares <- matrix(counts / ncol(fills), cells)
+  # A level of text that was hidden altogether has no code, and no fill can match it.
+  truth[is.na(truth)] <- 0
+  cbind(
+    wrong = levels[max.col(shares, "first")] != truth,
+    brier = if (ncol(fills) > 1L) 1 - 2 * rowMeans(fills == truth) + rowSums(shares^2)
+  )
 }
 
 #' @param scores What `score_cells()` returns.

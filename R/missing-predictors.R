@@ -53,7 +53,7 @@ predictor_groups <- function(column, missing_rows) {
   groups <- if (is.factor(column)) {
     level_groups(values, levels(column))
   } else if (is.numeric(values)) {
-    quantile_groups(values, function(x) format_cut_points(x, column))
+    quantile_groups(values, column)
   } else {
     levels <- unique(values)
     level_groups(match(values, levels, incomparables = NA), as.character(levels))
@@ -76,11 +76,11 @@ level_groups <- function(codes, levels) {
 }
 
 #' @param values Numeric vector, `NA` at a gap.
-#' @param label Function that turns some of `values` into text.
+#' @param column The column that they came from.
 #' @noRd
-quantile_groups <- function(values, label) {
-  # Cut points need not be exact. Steps of the golden ratio spread over the rows and follow no cycle in their order.
-  some <- if (length(values) > 2e4) values[1 + length(values) * ((seq_len(2e4) * 0.618033988749895) %% 1)] else values
+quantile_groups <- function(values, column) {
+  # Cut points need not be exact.
+  some <- thin_evenly(values, 2e4)
   if (sum(!is.na(some)) < 1000L) {
     some <- values
   }
@@ -90,34 +90,12 @@ quantile_groups <- function(values, label) {
     distinct <- sort(unique(values))
   }
   if (length(distinct) <= 5L) {
-    return(list(codes = match(values, distinct), labels = label(distinct)))
+    return(list(codes = match(values, distinct), labels = format_cut_points(distinct, column)))
   }
   cuts <- unique(some[ceiling(length(some) * (1:4) / 5)])
   # A pile of values at the maximum becomes a group of its own.
   cuts <- unique(pmin(cuts, distinct[length(distinct) - 1L]))
-  text <- label(cuts)
-  last <- length(text)
-  list(
-    codes = findInterval(values, cuts, left.open = TRUE) + 1L,
-    labels = c(paste("up to", text[1L]), sprintf("%s to %s", text[-last], text[-1L]), paste("above", text[last]))
-  )
-}
-
-#' @param x Numeric vector of distinct values, stripped of the class of `column`.
-#' @param column The column that they came from.
-#' @noRd
-format_cut_points <- function(x, column) {
-  if (inherits(column, "Date")) {
-    return(format(.Date(x)))
-  }
-  if (inherits(column, "POSIXct")) {
-    return(format(.POSIXct(x, attr(column, "tzone"))))
-  }
-  for (digits in 3:15) {
-    text <- vapply(x, format, "", digits = digits)
-    if (!anyDuplicated(text)) break
-  }
-  text
+  list(codes = findInterval(values, cuts, left.open = TRUE) + 1L, labels = cut_labels(cuts, column))
 }
 
 #' Test one predictor against the gaps of many variables

@@ -100,11 +100,16 @@ plot_residuals <- function(brief) {
   if (discrete) {
     points$x <- points$x + 0.5 * scatter_offsets(points$row)
   }
+  # A model without predictors has one fitted mean, through which no line can be drawn.
+  lone <- stats::ave(trends$x, trends$variable, trends$group, FUN = length) == 1L
   trend <- function(multiple, ...) {
     mapping <- ggplot2::aes(y = .data$mean + multiple * .data$sd)
     colour <- plot_colours[["vermilion"]]
     if (!discrete) {
-      return(ggplot2::geom_line(mapping, trends, colour = colour, ...))
+      return(list(
+        ggplot2::geom_line(mapping, trends[!lone, ], colour = colour, ...),
+        if (any(lone)) ggplot2::geom_point(mapping, trends[lone, ], colour = colour, shape = 3, size = 4)
+      ))
     }
     mapping <- ggplot2::aes(y = .data$mean + multiple * .data$sd, xmin = .data$x - 0.35, xmax = .data$x + 0.35)
     ggplot2::geom_linerange(mapping, trends, colour = colour, orientation = "y", ...)

@@ -15,16 +15,12 @@
 #' plot(patterns)
 #' plot(patterns, type = "predictors")
 #' @export
-plot.congenial_patterns <- function(x, ...) {
-  plot <- autoplot.congenial_patterns(x, ...)
-  print(plot)
-  invisible(plot)
-}
+plot.congenial_patterns <- function(x, ...) invisible(print(autoplot.congenial_patterns(x, ...)))
 
 #' @rdname plot.congenial_patterns
 #' @exportS3Method ggplot2::autoplot
 autoplot.congenial_patterns <- function(
-  object, # nolint: object_name_linter.
+  object,
   type = c("patterns", "variables", "predictors"),
   max_patterns = 20,
   max_variables = 50,
@@ -167,14 +163,3 @@ variable_axis_theme <- function(n) {
 }
 
 axis_text_size <- function(n) if (n > 25L) 7 else 9
-
-#' Shorten long names in the middle, since related names often differ only at the end
-#' @param text Character vector.
-#' @noRd
-short_axis_text <- function(text) {
-  ifelse(nchar(text) > 30L, paste0(substr(text, 1L, 17L), "...", substring(text, nchar(text) - 9L)), text)
-}
-
-#' @param hidden Character vector of phrases, or `NULL`.
-#' @noRd
-not_shown <- function(hidden) if (length(hidden) > 0L) paste0("Not shown: ", paste(hidden, collapse = "; "), ".")

@@ -11,7 +11,8 @@ plot_study_performance <- function(study, varying, measures, along) {
   for (measure in as.list(measures)) {
     check_choice(measure, study_measures, arg = "measures")
   }
-  if (!is.null(along) && length(varying) == 0L) {
+  along <- check_names_given(along, "along")
+  if (length(along) > 0L && length(varying) == 0L) {
     refuse_argument(along, "along", "NULL when no condition varies")
   }
   points <- performance_points(summary(study), unique(unlist(measures)))
@@ -21,7 +22,7 @@ plot_study_performance <- function(study, varying, measures, along) {
   plot <- if (length(varying) == 0L) {
     plot_performance_by_method(points, targets)
   } else {
-    if (is.null(along)) {
+    if (length(along) == 0L) {
       along <- names(which.max(lengths(lapply(varying, unique))))
     }
     plot_performance_by_condition(points, targets, varying, check_choice(along, names(varying)))

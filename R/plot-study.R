@@ -9,8 +9,8 @@
 #'   At most 200, evenly spaced in rank, are drawn in a panel.
 #' @param term The term to draw. By default the first in `truth`.
 #' @param measures For `"performance"`, the measures to draw: see [summary.congenial_study()].
-#' @param along For `"performance"`, the name of the condition on the horizontal axis. By default the one with the most
-#'   values. Other conditions form panels.
+#' @param along For `"performance"`, the condition on the horizontal axis, as a name or a formula. By default the one
+#'   with the most values. Other conditions form panels.
 #' @param ... For `plot()`, arguments of `autoplot()`.
 #'
 #' @return `autoplot()` returns a ggplot. `plot()` draws it and returns it invisibly.
@@ -31,7 +31,7 @@ plot.congenial_study <- function(x, ...) invisible(print(autoplot.congenial_stud
 #' @rdname plot.congenial_study
 #' @exportS3Method ggplot2::autoplot
 autoplot.congenial_study <- function(
-  object, # nolint: object_name_linter.
+  object,
   type = c("performance", "estimates", "zip"),
   term = NULL,
   measures = c("bias", "empirical_se", "model_se", "rmse", "coverage"),

@@ -18,3 +18,14 @@ plot_theme <- function() {
       legend.position = "bottom"
     )
 }
+
+#' Shorten long names in the middle, since related names often differ only at the end
+#' @param text Character vector.
+#' @noRd
+short_axis_text <- function(text) {
+  ifelse(nchar(text) > 30L, paste0(substr(text, 1L, 17L), "...", substring(text, nchar(text) - 9L)), text)
+}
+
+#' @param hidden Character vector of phrases, or `NULL`.
+#' @noRd
+not_shown <- function(hidden) if (length(hidden) > 0L) paste0("Not shown: ", paste(hidden, collapse = "; "), ".")

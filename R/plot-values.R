@@ -17,8 +17,6 @@ stacked_values <- function(imputation, variable, most, draws = imputation$m) {
   structure(data, codec = own$codec)
 }
 
-as_source <- function(draw) factor(draw > 0L, c(FALSE, TRUE), names(source_colours()))
-
 #' Panels share one kind of axis, so dates are shown as dates only where all the variables are alike
 #' @noRd
 axis_values <- function(values, brief) {
@@ -180,57 +178,4 @@ plot_scatter <- function(brief) {
     ggplot2::guides(shape = ggplot2::guide_legend(override.aes = list(alpha = 1, size = 2.5))) +
     ggplot2::labs(y = "Value") +
     finish_panels(brief, "y", if (is.factor(axis$values)) "Diamonds: means." else "Lines: local means.")
-}
-
-#' Numbers between -0.5 and 0.5 that spread tied points, the same each time
-#' @noRd
-scatter_offsets <- function(rows) (rows^2 * 0.618033988749895) %% 1 - 0.5
-
-#' The scale of an axis whose values are drawn as numbers
-#' @param axis What `named_axis()` returns.
-#' @noRd
-horizontal_scale <- function(axis) {
-  values <- axis$values
-  if (is.factor(values)) {
-    labels <- short_axis_text(levels(values))
-    guide <- ggplot2::guide_axis(angle = if (sum(nchar(labels)) > 24L) 45)
-    return(ggplot2::scale_x_continuous(axis$label, breaks = seq_along(labels), labels = labels, guide = guide))
-  }
-  if (!inherits(values, c("Date", "POSIXct"))) {
-    return(ggplot2::scale_x_continuous(axis$label))
-  }
-  breaks <- pretty(range(values, na.rm = TRUE), 3L)
-  ggplot2::scale_x_continuous(axis$label, breaks = as.double(breaks), labels = attr(breaks, "labels"))
-}
-
-#' The local `mean` and `sd` of one column along `x`
-#' @param points Data frame.
-#' @param column String.
-#' @param keys Character vector, the columns whose combinations each get a trend.
-#' @param discrete Flag. Whether `x` holds the codes of levels.
-#' @noRd
-panel_trends <- function(points, column, keys, discrete = FALSE) {
-  trends <- lapply(split(points, points[keys], drop = TRUE), function(part) {
-    y <- part[[column]]
-    x <- sort(unique(part$x))
-    if (discrete || (length(x) < 10L && length(y) >= 10L * length(x))) {
-      smooth <- function(y) stats::ave(y, part$x)
-    } else if (length(y) < 15L) {
-      x <- double()
-      smooth <- identity
-    } else {
-      # The curve stops short of the few extreme points, which would steer its ends.
-      x <- thin_evenly(x[x >= stats::quantile(part$x, 0.02) & x <= stats::quantile(part$x, 0.98)], 100L)
-      smooth <- function(y) {
-        stats::lowess(part$x, y, f = min(1, max(0.4, 120 / length(y))), iter = 0L)$y[rank(
-          part$x,
-          ties.method = "first"
-        )]
-      }
-    }
-    mean <- smooth(y)
-    at <- match(x, part$x)
-    data.frame(part[at, keys], x = x, mean = mean[at], sd = sqrt(pmax(smooth((y - mean)^2)[at], 0)))
-  })
-  do.call(rbind, unname(trends))
 }

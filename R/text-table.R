@@ -1,4 +1,4 @@
-# Plain text for print methods.
+# Plain text for print methods and labels.
 
 #' @param columns Named list of character vectors of one length.
 #' @param left Character vector, the columns to align on the left.
@@ -32,3 +32,29 @@ format_share <- function(x) {
 #' @param noun String, a singular noun whose plural ends in "s".
 #' @noRd
 counted_noun <- function(n, noun) paste0(format_tally(n), " ", noun, if (n != 1) "s")
+
+#' @param x Numeric vector of distinct values, stripped of the class of `column`.
+#' @param column The column that they came from.
+#' @noRd
+format_cut_points <- function(x, column) {
+  if (inherits(column, "Date")) {
+    return(format(.Date(x)))
+  }
+  if (inherits(column, "POSIXct")) {
+    return(format(.POSIXct(x, attr(column, "tzone"))))
+  }
+  for (digits in 3:15) {
+    text <- vapply(x, format, "", digits = digits)
+    if (!anyDuplicated(text)) break
+  }
+  text
+}
+
+#' The names of the intervals into which some increasing `cuts` divide a column
+#' @inheritParams format_cut_points
+#' @noRd
+cut_labels <- function(cuts, column) {
+  text <- format_cut_points(cuts, column)
+  last <- length(text)
+  c(paste("up to", text[1L]), sprintf("%s to %s", text[-last], text[-1L]), paste("above", text[last]))
+}

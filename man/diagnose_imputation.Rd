@@ -26,8 +26,9 @@ and without the outcome among its predictors, since the outcome hides much of a 
 variable enters through a model of its own, the fills must follow it as the observed values do.
 
 A check fails only if a departure is both unlikely by chance and large enough to matter. The chance allowed is
-at most about 1\% for each kind of check, shared among all the variables and predictors. At most 10,000 rows of each
-group of \code{by} are examined. The result is the same each time, and R's random stream is left alone.
+at most about 1\% for each kind of check, shared among all the variables and predictors. Of larger data, about
+10,000 rows of each group of \code{by} are examined. The result is the same each time, and R's random stream is left
+alone.
 }
 \section{Checks}{
 

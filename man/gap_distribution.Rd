@@ -30,7 +30,8 @@ gap_distribution(imputation, row, variable = NULL, number = 1)
 
 \item{row}{Whole number, a row of the data.}
 
-\item{variable}{String, a column that is missing in that row. It may be left out if there is only one.}
+\item{variable}{A column that is missing in that row, as a name or a formula. It may be left out if there is only
+one.}
 
 \item{number}{Whole number, the completed data set to use.}
 }

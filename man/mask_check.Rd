@@ -8,7 +8,7 @@ mask_check(
   imputation,
   variables = NULL,
   share = 0.1,
-  repeats = 5,
+  repeats = NULL,
   level = 0.9,
   m = 39,
   seed = NULL,
@@ -18,11 +18,13 @@ mask_check(
 \arguments{
 \item{imputation}{The result of \code{\link[=impute_stochastic]{impute_stochastic()}} or \code{\link[=impute_deterministic]{impute_deterministic()}}.}
 
-\item{variables}{The variables to hide cells of, as names or a one-sided formula. The default is those with gaps.}
+\item{variables}{The variables to hide cells of, as names or a one-sided formula. The default is those with gaps.
+The columns of \code{by} and \code{weights} cannot be named, nor an outcome that was not imputed.}
 
 \item{share}{The share of each variable's observed cells to hide at a time, at most a half.}
 
-\item{repeats}{Whole number of times to hide cells. No cell is hidden twice, so at most \code{1 / share} are run.}
+\item{repeats}{Whole number of times to hide cells. No cell is hidden twice, so at most \code{1 / share} are run. The
+default is five, or fewer if they hide 5,000 cells of each variable. Each costs one imputation with \code{m} draws.}
 
 \item{level}{The coverage that the intervals aim for.}
 

@@ -34,8 +34,8 @@ At most 200, evenly spaced in rank, are drawn in a panel.
 
 \item{measures}{For \code{"performance"}, the measures to draw: see \code{\link[=summary.congenial_study]{summary.congenial_study()}}.}
 
-\item{along}{For \code{"performance"}, the name of the condition on the horizontal axis. By default the one with the most
-values. Other conditions form panels.}
+\item{along}{For \code{"performance"}, the condition on the horizontal axis, as a name or a formula. By default the one
+with the most values. Other conditions form panels.}
 }
 \value{
 \code{autoplot()} returns a ggplot. \code{plot()} draws it and returns it invisibly.

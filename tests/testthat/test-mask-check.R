@@ -39,3 +39,20 @@ test_that("a seed repeats the result, and bad arguments are refused", {
     expect_error(do.call(mask_check, c(list(imputation), bad)), names(bad), class = "congenial_error_argument")
   }
 })
+
+test_that("by default large data are hidden only until there are 5,000 cells", {
+  set.seed(4)
+  data <- data.frame(x = c(NA, stats::rnorm(30000)), y = stats::rnorm(30001))
+  imputation <- impute_deterministic(y ~ x, data)
+  expect_identical(mask_check(imputation)$cells[1], 6000L)
+  expect_identical(mask_check(imputation, repeats = 3)$cells[1], 9000L)
+  expect_identical(mask_check(imputation, share = 0.01)$cells[1], 1500L)
+})
+
+test_that("variables that cannot be hidden are refused with the cause", {
+  imputation <- impute_deterministic(Temp ~ Ozone + Wind, airquality, by = ~Month)
+  refused <- function(code, text) expect_error(code, text, class = "congenial_error_argument")
+  refused(mask_check(imputation, ~Month), "Month.*stay complete")
+  refused(mask_check(imputation, Ozone), "variables.*formula")
+  refused(mask_check(imputation, ~ Ozone - Wind), "variables")
+})

@@ -57,3 +57,18 @@ test_that("a plot that cannot be drawn is refused with the reason", {
   expect_error(plot(imputation, "pie"), "type", class = "congenial_error_argument")
   expect_error(plot(imputation, by = ~nowhere), "nowhere", class = "congenial_error")
 })
+
+test_that("the residuals of a model without predictors are marked at their mean and two SD", {
+  set.seed(8)
+  plot <- ggplot2::autoplot(quick_draws(planted_data(), y ~ x, method = "mean"), "residuals")
+  scores <- drawn_layer(plot, "GeomPoint")$y
+  marks <- Filter(function(layer) identical(layer$shape, 3), ggplot2::ggplot_build(plot)$data)
+  spread <- sqrt(mean((scores - mean(scores))^2))
+  expect_equal(vapply(marks, `[[`, 1, "y"), mean(scores) + c(0, -2, 2) * spread, ignore_attr = TRUE)
+})
+
+test_that("a bare column name is refused with the form to use", {
+  imputation <- quick_draws(airquality, Temp ~ Ozone + Wind, seed = 1)
+  expect_error(plot(imputation, by = Temp), "by.*formula", class = "congenial_error_argument")
+  expect_error(plot(imputation, "scatter", against = Wind), "against.*formula", class = "congenial_error_argument")
+})
