@@ -7,8 +7,7 @@ recover_data.congenial_pool <- function(object, data = NULL, ...) {
     return(if (is.character(sets[[1L]])) sets[[1L]] else do.call(rbind, sets))
   }
   terms <- analysis_terms(object)
-  imputation <- object$imputation
-  data <- data %||% do.call(rbind, lapply(seq_len(imputation$m), analysed_data, fit = object))
+  data <- data %||% stack_tables(lapply(seq_len(object$m), analysed_data, fit = object))
   weights <- object$blueprint$table$name[object$blueprint$analysis$weights]
   # emmeans takes the left-hand side for a transformation, which it is only in a linear model.
   formula <- if (object$family == "gaussian") object$formula else outcome ~ 1
@@ -18,6 +17,11 @@ recover_data.congenial_pool <- function(object, data = NULL, ...) {
   }
   recovered
 }
+
+#' `rbind()`, without matching a factor's labels again for each table
+#' @param tables List of data frames with the same columns, all vectors.
+#' @noRd
+stack_tables <- function(tables) new_table(do.call(Map, c(c, tables)))
 
 #' @exportS3Method emmeans::emm_basis
 emm_basis.congenial_pool <- function(object, trms, xlev, grid, ...) {

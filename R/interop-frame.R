@@ -31,10 +31,13 @@ analysed_data <- function(fit, number) {
   names <- Filter(function(name) is.null(dim(imputation$data[[name]])), names)
   columns <- lapply(plain_columns(completed_data(imputation, number), names), function(column) {
     column <- if (is.null(imputation$rows)) column else column[imputation$rows]
-    if (is.factor(column) && any(tabulate(column, nlevels(column)) == 0L)) droplevels(column) else column
+    if (is.factor(column)) used_levels(column) else column
   })
   new_table(columns)
 }
+
+# droplevels() takes as long when it has nothing to drop.
+used_levels <- function(x) if (all(tabulate(x, nlevels(x)) > 0L)) x else droplevels(x)
 
 #' Some nodes' values in complete new rows
 #' @param data A data frame.

@@ -139,7 +139,7 @@ import_fills <- function(imputation, sets, env) {
       fills <- gather(function(set) set[[table$name[k]]], table$codec[[k]])
       allowed <- if (table$categorical[k]) table$levels[[k]]
     }
-    if (!all(is.finite(fills)) || !all(fills %in% (allowed %||% fills))) {
+    if (!all(is.finite(fills)) || (!is.null(allowed) && !all(fills %in% allowed))) {
       refuse(
         "mids",
         "mice left gaps in {.var {table$name[k]}}, or filled them with levels that were never observed.",

@@ -32,7 +32,7 @@ step_impute_congenial <- function(
   skip = FALSE,
   id = recipes::rand_id("impute_congenial")
 ) {
-  rlang::check_installed("recipes")
+  check_installed("recipes")
   if (!inherits(recipe, "recipe")) {
     refuse_argument(recipe, "recipe", "a recipe")
   }

@@ -34,6 +34,7 @@ results_table <- function(fit, exponentiate = NULL, level = 0.95, digits = 2, la
   cause <- rep(causes %||% "", each = length(assign) / max(1L, length(causes)))
   names <- substr(table$term, 1L, nchar(table$term) - if (is.null(causes)) 0L else nchar(cause) + 1L)
   shown <- which(assign > 0L | all(assign == 0L))
+  data <- if (!is.null(fit$imputation)) analysed_data(fit, 1L)
   block <- paste(cause, assign)[shown]
   rows <- lapply(split(shown, factor(block, unique(block))), function(own) {
     term <- c(fit$terms$labels[assign[own[1L]]], names[own[1L]])[1L]
@@ -47,7 +48,7 @@ results_table <- function(fit, exponentiate = NULL, level = 0.95, digits = 2, la
         p = format_p_values(stats::pf(test[1L], test[2L], test[3L], lower.tail = FALSE))
       )))
     }
-    levels <- term_levels(fit, term, names[own])
+    levels <- term_levels(fit, term, names[own], data)
     first <- function(text) c(text, character(length(c(levels$reference, own)) - 1L))
     reference <- function(text) rep(text, length(levels$reference))
     new_table(list(
@@ -66,8 +67,6 @@ results_table <- function(fit, exponentiate = NULL, level = 0.95, digits = 2, la
 
 curve_makers <- c("ns", "bs", "poly", "rcs", "nsk", "pspline")
 
-format_p_values <- function(p) replace(ifelse(p < 0.001, "<0.001", sprintf("%.3f", p)), is.na(p), "")
-
 #' @param terms Character vector, the labels of the model's terms.
 #' @noRd
 warn_of_unused_labels <- function(labels, terms) {
@@ -85,43 +84,43 @@ warn_of_unused_labels <- function(labels, terms) {
 #' What each of a term's coefficients stands for
 #' @param term String, the term's label.
 #' @param names Character vector, its coefficients.
+#' @param data The first completed data set of a `congenial_fit`.
 #' @return A list: the `reference` level, if the term is a factor that is compared with one; and the `others`.
 #' @noRd
-term_levels <- function(fit, term, names) {
+term_levels <- function(fit, term, names, data) {
   if (!all(startsWith(names, term))) {
     return(list(others = names))
   }
   others <- substring(names, nchar(term) + 1L)
-  levels <- if (identical(others, "TRUE")) {
-    c("FALSE", "TRUE")
-  } else if (is.null(fit$imputation)) {
-    quietly(fit$fits[[1L]]$xlevels[[term]])
-  } else if (all(nzchar(others))) {
-    levels(quietly(observed_factor(fit, str2lang(term))))
+  if (!all(nzchar(others))) {
+    return(list(others = others))
   }
+  values <- if (is.null(fit$fits)) quietly(observed_factor(fit, str2lang(term), data))
+  levels <- if (identical(others, "TRUE")) c("FALSE", "TRUE") else levels(values)
+  levels <- levels %||% quietly(fit$fits[[1L]]$xlevels[[term]])
   reference <- setdiff(levels, others)
-  is_treatment <- length(reference) == 1L && all(others %in% levels) && is_indicator(fit, names)
-  list(reference = if (is_treatment) reference, others = others)
-}
-
-observed_factor <- function(fit, expr) {
-  expr <- Find(function(pair) identical(pair$written, expr), fit$blueprint$frozen)$frozen %||% expr
-  if (rlang::is_call(expr, ":")) {
-    return(NULL)
+  if (length(reference) != 1L || !all(others %in% levels)) {
+    return(list(others = others))
   }
-  value <- eval(expr, analysed_data(fit, 1L), environment(analysis_terms(fit)))
-  if (is.factor(value) || is.character(value)) factor(value)
-}
-
-# Sum contrasts are numbered, and their numbers can be taken for levels.
-is_indicator <- function(fit, names) {
-  design <- if (is.null(fit$imputation)) {
-    quietly(stats::model.matrix(fit$fits[[1L]])[, names])
-  } else {
+  # Sum contrasts are numbered, and their numbers can be taken for levels.
+  design <- if (is.null(fit$fits)) {
     analysis <- fit$blueprint$analysis
-    nodes_at(fit$blueprint, analysed_data(fit, 1L), analysis$design[match(names, analysis$names)])
+    rows <- if (is.null(values)) TRUE else !duplicated(values)
+    nodes_at(fit$blueprint, take_rows(data, rows), analysis$design[match(names, analysis$names)])
+  } else {
+    quietly(stats::model.matrix(fit$fits[[1L]])[, names])
   }
-  all(design %in% 0:1)
+  list(reference = if (all(design %in% 0:1)) reference, others = others)
+}
+
+observed_factor <- function(fit, expr, data) {
+  expr <- Find(function(pair) identical(pair$written, expr), fit$blueprint$frozen)$frozen %||% expr
+  value <- if (!rlang::is_call(expr, ":")) eval(expr, data, environment(analysis_terms(fit)))
+  if (is.character(value)) {
+    factor(value)
+  } else if (is.factor(value)) {
+    used_levels(value)
+  }
 }
 
 #' @param estimate,low,high Numeric vectors.

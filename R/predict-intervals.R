@@ -1,4 +1,4 @@
-# Intervals around predictions: normal on the scale of the linear predictor.
+# Intervals around predictions: symmetric on the scale of the linear predictor.
 
 #' Half the width of each row's interval
 #' @param routed What `add_linear_predictors()` returns.

@@ -88,7 +88,7 @@ predict_for_scores <- function(fit, data, available, outcome = fit$blueprint$out
 #' @noRd
 score_predictions <- function(family, observed, predicted) {
   scored <- observed$weight > 0 & !is.na(predicted[, 1L])
-  observed <- observed[scored, , drop = FALSE]
+  observed <- take_rows(observed, scored)
   stratum <- predicted[scored, 1L]
   values <- predicted[scored, -1L, drop = FALSE]
   y <- observed$y
@@ -150,14 +150,16 @@ concordance <- function(y, x, weight, stratum) {
 
 calibration <- function(y, risk, weight) {
   logit <- stats::qlogis(pmin(pmax(risk, 1e-15), 1 - 1e-15))
-  regress <- function(x, offset = NULL) {
-    suppressWarnings(stats::glm.fit(x, y, weight, offset = offset, family = stats::quasibinomial()))$coefficients
+  # The root of the score, which falls as the intercept rises.
+  intercept <- function() {
+    score <- function(shift) sum(weight * (y - stats::plogis(logit + shift)))
+    stats::uniroot(score, c(-1, 1), extendInt = "downX", tol = 1e-10)$root
+  }
+  slope <- function() {
+    suppressWarnings(stats::glm.fit(cbind(1, logit), y, weight, family = stats::quasibinomial()))$coefficients[[2L]]
   }
   both <- any(y != y[1L])
   # Where the risks separate the outcomes, the slope has no finite estimate.
   overlap <- both && min(logit[y == 1]) < max(logit[y == 0]) && min(logit[y == 0]) < max(logit[y == 1])
-  c(
-    calibration_intercept = if (both) regress(matrix(1, length(y)), logit)[[1L]] else NA,
-    calibration_slope = if (overlap) regress(cbind(1, logit))[[2L]] else NA
-  )
+  c(calibration_intercept = if (both) intercept() else NA, calibration_slope = if (overlap) slope() else NA)
 }

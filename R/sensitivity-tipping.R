@@ -47,7 +47,7 @@ tipping_point <- function(
   }
   fit <- check_pool(analysis(imputation), "analysis(imputation)")
   warn_of_doubts(fit)
-  terms <- names(which(!is.na(coef(fit))))
+  terms <- estimable_names(fit)
   term <- check_choice(term %||% c(setdiff(terms, "(Intercept)"), terms)[1L], terms, "term")
   result_of <- function(fit) {
     row <- pooled_table(fit, level, which = names(fit$estimate) == term)

@@ -52,7 +52,7 @@ validate_model <- function(
   data <- check_version(fit)$imputation$data
   observed <- observed_outcomes(fit, data, "data")
   score <- function(predicted, rows = TRUE) {
-    score_predictions(fit$family, observed[rows, , drop = FALSE], predicted[rows, , drop = FALSE])
+    score_predictions(fit$family, take_rows(observed, rows), predicted[rows, , drop = FALSE])
   }
   fitted <- predict_for_scores(fit, data, available)
   apparent <- score(fitted)
@@ -62,8 +62,8 @@ validate_model <- function(
   tally <- new_tally(repeats * if (cv) folds else 1L)
   predict_split <- function(training, rows) {
     tally$run(predict_held_out(
-      refit(fit, data[training, , drop = FALSE], ..., m = m),
-      data[rows, , drop = FALSE],
+      refit(fit, take_rows(data, training), ..., m = m),
+      take_rows(data, rows),
       available,
       fit
     ))
@@ -89,6 +89,14 @@ validate_model <- function(
     list(metric = names(apparent), estimate = replace(estimate, is.nan(estimate), NA), apparent = unname(apparent)),
     "congenial_scores"
   )
+}
+
+#' Some rows, without the cost of making the names of repeated ones unique
+#' @param rows Logical or integer vector.
+#' @noRd
+take_rows <- function(data, rows) {
+  rows <- seq_len(nrow(data))[rows]
+  structure(lapply(data, repeat_rows, rows), row.names = .set_row_names(length(rows)), class = "data.frame")
 }
 
 #' Deal the units into folds, class by class

@@ -57,17 +57,17 @@ rows, their order, or the random stream.
 A fit to a stochastic imputation averages its prediction over the distribution of the missing predictors, by
 numerical integration. A fit to a deterministic imputation uses the expected design, as it did in training.
 
-Intervals are normal on the link scale. They include the uncertainty of the coefficients and of the missing
-predictors, so a row with gaps has a wider one, and for survival that of the baseline hazard. They take the models
-of the missing predictors as known. The slopes of a deterministic fit are biased unless the model is linear, so
-there its confidence intervals cover too seldom: use a stochastic imputation for those.
+Intervals use the t distribution on the link scale. They include the uncertainty of the coefficients and of the
+missing predictors, so a row with gaps has a wider one, and for survival that of the baseline hazard. They take the
+models of the missing predictors as known. The slopes of a deterministic fit are biased unless the model is linear,
+so there its confidence intervals cover too seldom: use a stochastic imputation for those.
 
 With competing risks there are no intervals for survival or incidence, only for \code{"response"} and \code{"link"}. For a
 curve, bootstrap the imputation and the fit together.
 
-A Cox model's baseline hazard is kept at up to 200 times in each
-stratum, exactly if there are no more event times than that and otherwise with straight lines between them, and
-stays flat after the last event. With delayed entry, survival is counted from time zero.
+A Cox model's baseline hazard is kept at up to 200 times in each stratum: exactly if there are no more event times
+than that, and otherwise with straight lines between them. It stays flat after the last event. With delayed entry,
+survival is counted from time zero.
 
 To a sub-model, the predictors that it drops are auxiliary variables.
 }

@@ -107,3 +107,28 @@ test_that("D3 compares models that are nested without sharing coefficients", {
   gain <- logLik(lm(y ~ splines::ns(z, 3) + x, data)) - logLik(lm(y ~ z + x, data))
   expect_equal(tests$statistic, c(gain))
 })
+
+test_that("D3 of other fits passes over rows of weight zero, and needs a likelihood", {
+  imputation <- impute_stochastic(y ~ x + g + z, transform(gappy, w = w * (site > 3)), m = 3, seed = 1)
+  d3 <- function(small, large) anova(pool_fits(small), pool_fits(large), method = "D3")
+  expect_equal(
+    d3(with(imputation, lm(y ~ x, weights = w)), with(imputation, lm(y ~ x + g, weights = w))),
+    d3(
+      with(imputation, lm(y ~ x, weights = w, subset = w > 0)),
+      with(imputation, lm(y ~ x + g, weights = w, subset = w > 0))
+    )
+  )
+  expect_error(
+    d3(with(imputation, glm(count ~ x, quasipoisson)), with(imputation, glm(count ~ x + g, quasipoisson))),
+    "quasi",
+    class = "congenial_error_unsupported"
+  )
+  expect_error(
+    d3(
+      with(imputation, survival::coxph(survival::Surv(time, status) ~ x, cluster = site)),
+      with(imputation, survival::coxph(survival::Surv(time, status) ~ x + g, cluster = site))
+    ),
+    "model-based",
+    class = "congenial_error_unsupported"
+  )
+})

@@ -80,3 +80,12 @@ test_that("concordance is the share of comparable pairs in the right order", {
   )
   expect_equal(scores(fit, test), expected)
 })
+
+test_that("the calibration intercept is found for risks that are far too high", {
+  fit <- fit_analysis(impute_deterministic(case ~ x, prediction_data(300, 0.2)))
+  test <- transform(prediction_data(200, 0, seed = 2), x = 8 * x + 10)
+  logit <- pmin(predict(fit, test, type = "link"), qlogis(1 - 1e-15))
+  likelihood <- function(shift) sum(plogis((2 * test$case - 1) * (logit + shift), log.p = TRUE))
+  best <- optimize(likelihood, c(-50, 50), maximum = TRUE)$maximum
+  expect_equal(scores(fit, test)[["calibration_intercept"]], best, tolerance = 1e-4)
+})
