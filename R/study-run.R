@@ -36,8 +36,8 @@
 #' functions name are sent to the workers; one that is named only inside a string, as in `get("k")`, is not.
 #' Wrap the call in [progressr::with_progress()] to see progress.
 #'
-#' An interrupt cancels the chunks that are running. Where the plan or the version of future cannot do that, workers
-#' on the same computer stop after their current data set, and others after their chunk.
+#' After an interrupt, workers on the same computer stop at the end of their current data set. Those that are slow to
+#' do so, and those elsewhere, are cancelled if the plan and the version of future allow it.
 #'
 #' # Checkpoints
 #' Finished chunks of replicates are saved as the study runs, and when it is interrupted. The file is replaced in one

@@ -48,13 +48,26 @@ study_backend <- function(design) {
     start = guarded(start),
     ready = guarded(future::resolved),
     value = guarded(future::value),
-    stop = function(jobs) {
-      # Older versions of future cannot cancel, and some plans do not. Local workers then see the file.
-      file.create(stop_file, showWarnings = FALSE)
-      cancel <- get0("cancel", asNamespace("future"), inherits = FALSE, ifnotfound = identity)
-      try(cancel(jobs), silent = TRUE)
-    }
+    stop = function(jobs) stop_futures(jobs, stop_file)
   )
+}
+
+#' Ask workers to stop, and cancel those that do not, which costs their processes
+#' @param jobs List of futures.
+#' @param stop_file String, as for `run_study_chunk()`.
+#' @noRd
+stop_futures <- function(jobs, stop_file) {
+  file.create(stop_file, showWarnings = FALSE)
+  quietly <- function(job, f) try(suppressWarnings(f(job)), silent = TRUE)
+  have_ended <- function() {
+    Sys.sleep(0.15)
+    vapply(jobs, function(job) isTRUE(quietly(job, future::resolved)), NA)
+  }
+  # Older versions of future cannot cancel.
+  cancel <- get0("cancel", asNamespace("future"), inherits = FALSE, ifnotfound = identity)
+  lapply(jobs[!have_ended()], quietly, cancel)
+  # One that is left uncollected raises a warning in the user's next future.
+  lapply(jobs[have_ended()], quietly, future::value)
 }
 
 #' @param design Result of `new_study_design()`.
