@@ -12,6 +12,7 @@
 #' | gtsummary | `tbl_regression(fit)` | counts by level, as from `add_n()`, are those of the first data set |
 #' | emmeans | `emmeans(fit, ~ group)` | each mean and contrast has its own pooled degrees of freedom |
 #' | marginaleffects | `avg_slopes(fit)`, [pool_effects()] | likewise |
+#' | recipes | [step_impute_congenial()] | fills predictors without the outcome |
 #'
 #' For emmeans, a covariate is held at its mean over all the completed data sets. A Cox model's hazards are relative
 #' to the mean of the design, an ordinal model's means are of its latent variable, and competing risks add

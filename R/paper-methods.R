@@ -185,20 +185,26 @@ report_models <- function(imputation, variables) {
   }
   by_method <- vapply(split(incomplete$variable, factor(methods, unique(methods))), in_words, "")
   auxiliary <- variables$variable[variables$role == "auxiliary"]
-  arguments <- imputation$arguments
   c(
     if (!identical(imputation$imported$iterations > 0, FALSE)) {
       paste0("We imputed ", paste(by_method, "by", names(by_method), collapse = "; "), ".")
     },
     sprintf("The imputation also used %s.", in_words(auxiliary)),
     sprintf("The models were fitted separately in each group of %s.", imputation$blueprint$by),
-    sprintf(
-      "Imputed values of %s were kept from %s to %s.",
-      names(arguments$bounds),
-      vapply(arguments$bounds, `[`, 1, 1L),
-      vapply(arguments$bounds, `[`, 1, 2L)
-    )
+    report_bounds(imputation$arguments$bounds, incomplete$variable[!grepl("limit of|restricted to", methods)])
   )
+}
+
+#' @param bounds `NULL`, or a named list of limits.
+#' @param variables Character vector, the imputed variables whose limits have not been stated with their method.
+#' @noRd
+report_bounds <- function(bounds, variables) {
+  bounds <- bounds[intersect(names(bounds), variables)]
+  limits <- vapply(bounds, FUN.VALUE = "", function(limits) {
+    words <- if (all(is.finite(limits))) c("from", "to") else c("at or above", "at or below")
+    paste(paste(words, vapply(limits, format, ""))[is.finite(limits)], collapse = " ")
+  })
+  sprintf("Imputed values of %s were kept %s.", names(bounds), limits)[nzchar(limits)]
 }
 
 #' @param imputed Flag. Whether any value was imputed.
@@ -221,7 +227,7 @@ report_analysis <- function(fit, imputed) {
       if (pooled) " to each data set",
       if (length(weights) > 0L) paste(", weighted by", weights),
       if (!is.null(fit$cluster)) paste(", with standard errors that allow for clusters of", fit$cluster),
-      if (isTRUE(fit$robust) && is.null(fit$cluster)) ", with robust standard errors",
+      if (is_robust(fit) && is.null(fit$cluster)) ", with robust standard errors",
       "."
     ),
     if (pooled && fit$m > 1L) {

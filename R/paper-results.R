@@ -23,6 +23,9 @@ results_table <- function(fit, exponentiate = NULL, level = 0.95, digits = 2, la
   exponentiate <- check_flag(exponentiate %||% !is.null(ratio), "exponentiate")
   digits <- check_whole(digits, min = 0L, max = 10L)
   check_labels_argument(labels)
+  if (length(coef(fit)) == 0L) {
+    refuse("argument", "{.arg fit} has no coefficients to show.", argument = "fit")
+  }
   warn_of_unused_labels(labels, fit$terms$labels)
   table <- pooled_table(fit, check_fraction(level), exponentiate)
   warn_of_doubts(fit)

@@ -93,6 +93,12 @@ describe_rows_used <- function(fit, offered = fit$rows_offered) {
   if (isTRUE(used[1L] < offered)) paste(paste(format_tally(used), collapse = " to "), "of the", format_tally(offered))
 }
 
+# The fits of survival keep the model-based covariance aside when theirs is robust.
+is_robust <- function(pooled) {
+  first <- pooled$fits[[1L]]
+  isTRUE(pooled$robust) || (inherits(first, c("coxph", "survreg")) && !is.null(first$naive.var))
+}
+
 # For what a class of fit may have no method to tell.
 quietly <- function(code) tryCatch(code, error = function(error) NULL)
 

@@ -2,7 +2,7 @@
 
 check_has_likelihood <- function(fit, alone) {
   first <- fit$fits[[1L]]
-  cause <- if (fit$kind == "deterministic" || isTRUE(fit$robust) || (is.list(first) && !is.null(first$naive.var))) {
+  cause <- if (fit$kind == "deterministic" || is_robust(fit)) {
     "stochastic imputations and model-based standard errors"
   } else if (fit$m == 1L && anyNA(fit$df)) {
     "more than one imputation"

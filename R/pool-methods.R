@@ -45,6 +45,21 @@ sigma.congenial_pool <- function(object, ...) unname(exp(object$estimate["log(si
 #' @export
 formula.congenial_pool <- function(x, ...) x$formula
 
+# The default methods would give NULL.
+#' @export
+residuals.congenial_pool <- function(object, ...) {
+  refuse(
+    "unsupported",
+    c(
+      "A pooled fit has no residuals or fitted values of its own.",
+      i = "Use {.fn predict}, or take them from each fit of {.code with(imputation, lm(...))}."
+    )
+  )
+}
+
+#' @export
+fitted.congenial_pool <- residuals.congenial_pool
+
 #' @rdname congenial_pool
 #' @export
 confint.congenial_pool <- function(object, parm = NULL, level = 0.95, ...) {
@@ -100,13 +115,14 @@ tidy.congenial_pool <- function(x, conf.int = FALSE, conf.level = 0.95, exponent
 #' @rdname congenial_pool
 #' @export
 glance.congenial_pool <- function(x, ...) {
+  fmi <- x$fmi[x$is_coefficient]
   row <- list(
     nobs = x$nobs,
     nevent = x$events,
     m = x$m,
     df.complete = x$complete_df,
     sigma = if ("log(sigma)" %in% names(x$estimate)) sigma(x),
-    max.fmi = suppressWarnings(max(x$fmi[x$is_coefficient], na.rm = !all(is.na(x$fmi))))
+    max.fmi = if (all(is.na(fmi))) NA_real_ else max(fmi, na.rm = TRUE)
   )
   new_table(row[lengths(row) > 0L])
 }

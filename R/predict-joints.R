@@ -95,7 +95,7 @@ stack_expectations <- function(imputation, problem, groups, present) {
     trial <- spread_rows(rows)
     points <- describe(trial)
     # Each group gets the same share of its rows, if their points are alike in number.
-    share <- most_stacked_cells / (problem$rows * length(present) * length(points$weight) / length(trial))
+    share <- most_stacked_cells / problem$rows / length(present) / (length(points$weight) / length(trial))
     if (length(rows) > length(trial)) {
       points <- describe(trial <- spread_rows(rows, max(2000, share * length(rows))))
     }

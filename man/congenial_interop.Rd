@@ -28,6 +28,7 @@ None of these packages is needed to install this one.
    gtsummary \tab \code{tbl_regression(fit)} \tab counts by level, as from \code{add_n()}, are those of the first data set \cr
    emmeans \tab \code{emmeans(fit, ~ group)} \tab each mean and contrast has its own pooled degrees of freedom \cr
    marginaleffects \tab \code{avg_slopes(fit)}, \code{\link[=pool_effects]{pool_effects()}} \tab likewise \cr
+   recipes \tab \code{\link[=step_impute_congenial]{step_impute_congenial()}} \tab fills predictors without the outcome \cr
 }
 
 

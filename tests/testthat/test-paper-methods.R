@@ -65,3 +65,15 @@ test_that("it gives the formula once, in a journal's words", {
   expect_no_match(paragraph, "shaped|sweep|settled|curved|spread|mirrored|[(](log|power)")
   expect_says(paragraph, "transformation", "iterations")
 })
+
+test_that("each limit is stated once, and the robust errors of another package's fits are named", {
+  bounds <- list(x = c(-9, Inf), time = c(0, Inf))
+  methods <- c(x = "normal", time = "pmm")
+  data <- trial_data(gaps = c("x", "time"))
+  imp <- impute_stochastic(y ~ x + time, data, method = methods, bounds = bounds, m = 2, seed = 1)
+  text <- methods_paragraph(imp)
+  expect_match(text, "lower limit of -9.*values of time were kept at or above 0[.]")
+  expect_no_match(text, "Inf|values of x")
+  fits <- with(imp, survival::coxph(survival::Surv(time, dead) ~ x, cluster = visits))
+  expect_match(methods_paragraph(imp, pool_fits(fits)), "robust standard errors")
+})

@@ -40,3 +40,11 @@ test_that("an aliased coefficient is NA throughout, never NaN", {
     expect_false(any(is.nan(c(row, coef(fit), vcov(fit), fit$values))))
   }
 })
+
+test_that("what a pooled fit lacks is refused or NA", {
+  fit <- fit_analysis(impute_stochastic(Surv(time, status) ~ 1, analysis_data(), m = 2))
+  expect_identical(glance(fit)$max.fmi, NA_real_)
+  expect_error(results_table(fit), "no coefficients", class = "congenial_error_argument")
+  expect_error(residuals(fit), class = "congenial_error_unsupported")
+  expect_error(fitted(fit), class = "congenial_error_unsupported")
+})

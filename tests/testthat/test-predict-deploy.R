@@ -77,3 +77,13 @@ test_that("a deployed fit has its coefficients", {
   expect_identical(coef(for_deployment(fit_analysis(imp))), coef(fit_analysis(imp)))
   expect_error(coef(for_deployment(imp)), class = "congenial_error_argument")
 })
+
+test_that("a large deterministic imputation is deployed", {
+  skip_on_cran()
+  withr::local_seed(1)
+  values <- matrix(rnorm(6e4 * 8), ncol = 8) + rnorm(6e4)
+  values[, -1][runif(6e4 * 7) < 0.3] <- NA
+  deployed <- for_deployment(impute_deterministic(~., as.data.frame(values)))
+  # Every correlation is a half, so seven values of 1 predict the eighth as 7 / 8.
+  expect_equal(predict(deployed, as.data.frame(t(c(NA, rep(1, 7)))))$V1, 7 / 8, tolerance = 0.02)
+})

@@ -51,3 +51,8 @@ test_that("bad arguments are refused", {
   expect_error(tipping_point(trial_imputation, shift, analysis = summary), class = "congenial_error_argument")
   expect_error(plot(tipping_point(trial_imputation, list(y = 1))), class = "congenial_error_plot")
 })
+
+test_that("without an interval there is no conclusion to change", {
+  imp <- impute_stochastic(y ~ x, trial_data(), m = 1, seed = 1)
+  expect_error(tipping_point(imp, list(x = -1:1)), "no interval", class = "congenial_error_unsupported")
+})
