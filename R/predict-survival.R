@@ -90,11 +90,15 @@ cumulative_incidence <- function(risks, baseline, times, cause) {
   incidence <- 0
   result <- matrix(0, length(risks[[1L]]), length(times))
   for (i in seq_along(steps)) {
-    total <- Reduce(`+`, Map(`*`, risks, increments[i, ]))
-    if (increments[i, cause] > 0) {
-      incidence <- incidence - survival * expm1(-total) * risks[[cause]] * increments[i, cause] / total
+    total <- 0
+    for (k in which(increments[i, ] > 0)) {
+      total <- total + risks[[k]] * increments[i, k]
     }
-    survival <- survival * exp(-total)
+    failing <- survival * -expm1(-total)
+    if (increments[i, cause] > 0) {
+      incidence <- incidence + failing * risks[[cause]] * increments[i, cause] / total
+    }
+    survival <- survival - failing
     result[, times == steps[i]] <- incidence
   }
   result

@@ -77,8 +77,9 @@ validate_model <- function(
     predicted[, 1L] <- predicted[, 1L] * folds + fold
     score(predicted)
   }
+  members <- if (!cv) split(seq_along(units), units)
   bootstrap <- function() {
-    rows <- unlist(split(seq_along(units), units)[sample.int(max(units), replace = TRUE)], use.names = FALSE)
+    rows <- unlist(members[sample.int(max(units), replace = TRUE)], use.names = FALSE)
     predicted <- predict_split(rows, seq_along(units))
     if (is.null(predicted)) NA * apparent else apparent - (score(predicted, rows) - score(predicted))
   }
