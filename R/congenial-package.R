@@ -4,8 +4,8 @@
 #'   [parallelly::availableCores()].
 #' * `congenial.max_bytes`: the most memory that one job may ask for. The default is 64 GB.
 #'
-#' If the environment variable `CONGENIAL_PORTABLE` is set when the package first computes, it uses no AVX2
-#' instructions. Results then differ by rounding error.
+#' If the environment variable `CONGENIAL_PORTABLE` is set when the package first computes, it uses no AVX
+#' instructions, and results differ by rounding error. The value `avx2` turns off only AVX-512, which changes no result.
 #' @useDynLib congenial, .registration = TRUE
 #' @importFrom Rcpp sourceCpp
 #' @importFrom rlang .data %||%

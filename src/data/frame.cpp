@@ -1,17 +1,37 @@
 #include "data/frame.h"
 
+#include <memory>
+
 #include "parallel/tasks.h"
 
-namespace congenial {
+#ifdef __linux__
+#include <sys/mman.h>
+#endif
 
-Frame::Frame(const FeatureSet& set, const Columns& data, Rows source, const Flags& kept)
+namespace congenial {
+namespace {
+
+// Rows are visited in scattered runs, and with small pages a long matrix outgrows the table of addresses.
+void ask_for_large_pages([[maybe_unused]] Matrix& matrix) {
+#ifdef __linux__
+  constexpr std::size_t kPage = 1 << 21;
+  void* start = matrix.data();
+  std::size_t bytes = matrix.size() * sizeof(double);
+  if (std::align(kPage, kPage, start, bytes) != nullptr) madvise(start, bytes / kPage * kPage, MADV_HUGEPAGE);
+#endif
+}
+
+}  // namespace
+
+Frame::Frame(const FeatureSet& set, const Columns& data, Rows source, const Flags& kept, int threads)
     : features(source.size(), set.width()), set_(&set), values_(data.size()), evaluator_(set.program()) {
-  for (int variable = 0; variable < length(data); ++variable) {
+  ask_for_large_pages(features);
+  run_tasks(length(data), threads, [&](int variable, int) {
     if (data[variable] != nullptr && (kept.empty() || kept[variable])) {
       values_[variable] = gather(data[variable], source);
       checkpoint();
     }
-  }
+  });
   point_at_values();
 
   // The data are read in their own order, which the cache favours, and each row is written to its place.
@@ -19,19 +39,24 @@ Frame::Frame(const FeatureSet& set, const Columns& data, Rows source, const Flag
   const bool permuted = !std::is_sorted(source.begin(), source.end()) &&
                         *std::max_element(source.begin(), source.end()) == source.size() - 1;
   for (int i = 0; permuted && i < source.size(); ++i) places[source[i]] = i;
+  const bool copied = kept.empty() && !permuted;
   const FeatureRoute route = set.route_to_all();
-  const auto build = [&](Rows batch, int) {
-    Ints from(batch.size());
-    for (int i = 0; i < batch.size(); ++i) {
-      from[i] = source[batch[i]];
-      features.row(batch[i]).tail<4>().setZero();
-      features(batch[i], 0) = 1;
-    }
-    const bool copied = kept.empty() && !permuted;
-    evaluator_.run(route.nodes, copied ? columns_ : data, copied ? batch : from);
-    write(route, set.collect(route, evaluator_, batch.size()), batch);
-  };
-  for_batches(places, build, set.batch_size(route));
+  const int share = source.size() / threads + 1;
+  run_tasks(threads, threads, [&](int part, int) {
+    Evaluator evaluator(set.program());
+    const auto build = [&](Rows batch, int) {
+      Ints from(batch.size());
+      for (int i = 0; i < batch.size(); ++i) {
+        from[i] = source[batch[i]];
+        features.row(batch[i]).tail(set.width() - set.size()).setZero();
+        features(batch[i], 0) = 1;
+      }
+      evaluator.run(route.nodes, copied ? columns_ : data, copied ? batch : from);
+      write(route, set.collect(route, evaluator, batch.size()), batch);
+    };
+    for_batches(Rows(places).slice(std::min(part * share, source.size()), share), build,
+                set.batch_size(route));
+  });
 }
 
 Frame::Frame(const Frame& other, Rows source)

@@ -39,16 +39,15 @@ Layout::Layout(const Problem& problem)
   };
   for (int start = 0, end = 0; start < n; start = end) {
     while (end < n && same(source[start], source[end])) ++end;
-    Ints missing;
     for (int k = 0; k < length(open); ++k) {
       if ((pattern[k / 32][source[start]] >> (k % 32) & 1) == 0) continue;
-      missing.push_back(open[k]);
+      run_gaps.push_back(open[k]);
       runs_with[open[k]].push_back(length(run_start));
       gaps[open[k]].insert(gaps[open[k]].end(), all.begin() + start, all.begin() + end);
     }
-    if (missing.empty()) complete_count = end;
+    if (run_gaps.empty()) complete_count = end;
     run_start.push_back(start);
-    run_gaps.push_back(std::move(missing));
+    run_gaps_start.push_back(length(run_gaps));
   }
   run_start.push_back(n);
 

@@ -21,8 +21,13 @@ struct Layout {
   std::vector<Ints> slots;  // and the rank of each among those gaps in the data's own order
 
   // A run is a stretch of rows with one pattern.
-  Ints run_start;               // with one more entry, the end
-  std::vector<Ints> run_gaps;   // the variables that are missing in it
+  int runs() const { return length(run_start) - 1; }
+  Rows missing_in(int run) const {  // variables
+    return {run_gaps.data() + run_gaps_start[run], run_gaps_start[run + 1] - run_gaps_start[run]};
+  }
+  Ints run_start;  // with one more entry, the end
+  Ints run_gaps;
+  Ints run_gaps_start = {0};
   std::vector<Ints> runs_with;  // for each variable, the runs in which it is missing
 };
 

@@ -88,7 +88,8 @@ inline Ints thin(Rows rows, int most) {
   for (int i = 0; i < most; ++i) {
     const int first = static_cast<int>(i * stride);
     const int width = std::min(rows.size(), static_cast<int>((i + 1) * stride)) - first;
-    kept[i] = rows[first + static_cast<int>(std::fmod(i * 0.6180339887498949, 1.0) * width)];
+    const double turns = i * 0.6180339887498949;
+    kept[i] = rows[first + static_cast<int>((turns - static_cast<int>(turns)) * width)];
   }
   return kept;
 }

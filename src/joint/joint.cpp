@@ -179,7 +179,7 @@ void Joint::describe(Pattern& found, const Frame& frame, int row) {
   found.curved = static_cast<int>(
       std::stable_partition(found.members.begin(), found.members.end(), is_curved) - found.members.begin());
   for (const int member : found.members) found.columns.push_back(spec_.block[member].response_feature);
-  found.covariance = Cholesky(submatrix(precision_, found.columns), 0).inverse();
+  found.covariance = Cholesky(precision_, found.columns, 0).inverse();
   found.root = Cholesky(found.covariance, 0).root();
   pattern_bytes_ += 16.0 * static_cast<double>(found.root.size()) + 200;
 }

@@ -5,38 +5,41 @@
 
 namespace congenial {
 
-// Rows of L' are found a panel at a time. What the finished panels explain is summed by one kernel call.
-Cholesky::Cholesky(const Matrix& matrix, double tolerance) : aliased_(matrix.rows(), false) {
-  constexpr int kPanel = 24;
+// Rows of L' are found four at a time. Each starts as minus its row of A, and gains what the earlier rows
+// explain.
+Cholesky::Cholesky(const Matrix& matrix, const Ints& columns, double tolerance)
+    : upper_(padded(length(columns)), padded(length(columns))), aliased_(columns.size(), false) {
   const int p = size();
-  upper_.setZero(p, padded(p));
-  if (p == 0) return;
+  const int width = padded(p);
   const Ints all = sequence(p);
-  const double floor = 1e-3 * matrix.diagonal().maxCoeff();  // a column of rounding errors is no column
-  Matrix by_panels = p > kPanel ? Matrix::Zero(padded(p), padded(p)) : Matrix();
-  Vector explained(padded(p));
-  double weights[kPanel];
-  for (int j = 0; j < p; ++j) {
-    const int first = j / kPanel * kPanel;
-    if (j == first && j > 0) {
-      checkpoint();
-      add_cross_products(upper_, Rows(all).slice(j - kPanel, kPanel), nullptr, by_panels, j);
+  double floor = 0;  // a column of rounding errors is no column
+  for (const int column : columns) floor = std::max(floor, 1e-3 * matrix(column, column));
+  for (int top = 0; top < p; top += 4) {
+    for (int j = top; j < top + 4; ++j) {
+      double* row = upper_.row(j).data();
+      std::fill(row + (j < p ? p : top), row + width, 0);
+      const double* from = j < p ? matrix.row(columns[j]).data() : nullptr;
+      for (int k = top; from != nullptr && k < p; ++k) row[k] = -from[columns[k]];
     }
-    explained.setZero();
-    if (first > 0) explained.segment(j, p - j) = by_panels.col(j).segment(j, p - j);
-    for (int k = first; k < j; ++k) weights[k - first] = upper_(k, j);
-    add_weighted_rows(upper_, Rows(all).slice(first, j - first), weights, explained.data(), j / 4 * 4);
-    const double pivot = matrix(j, j) - explained[j];
-    const double share = pivot / std::max(matrix(j, j), floor);
-    if (!(pivot > 0 && share > tolerance)) {
-      aliased_[j] = true;
-      upper_(j, j) = 1;
-      continue;
+    if (top % 64 == 60) checkpoint();
+    if (top > 0) add_cross_strip(upper_, Rows(all).slice(0, top), top, upper_);
+    for (int j = top; j < std::min(top + 4, p); ++j) {
+      auto row = upper_.row(j).tail(width - top);
+      double weights[4];
+      for (int k = top; k < j; ++k) weights[k - top] = upper_(k, j);
+      if (j > top) add_weighted_rows(upper_, Rows(all).slice(top, j - top), weights, &upper_(j, 0), top);
+      const double pivot = -upper_(j, j);
+      const double share = pivot / std::max(matrix(columns[j], columns[j]), floor);
+      if (!(pivot > 0 && share > tolerance)) {
+        aliased_[j] = true;
+        row.setZero();
+        upper_(j, j) = 1;
+        continue;
+      }
+      ++rank_;
+      smallest_share_ = std::min(smallest_share_, share);
+      row *= -1 / std::sqrt(pivot);
     }
-    ++rank_;
-    smallest_share_ = std::min(smallest_share_, share);
-    upper_.row(j).segment(j, p - j) =
-        (matrix.row(j).tail(p - j) - explained.segment(j, p - j).transpose()) * (1 / std::sqrt(pivot));
   }
 }
 
@@ -65,7 +68,7 @@ Matrix Cholesky::inverse() const {
 }
 
 Matrix Cholesky::root() const {
-  Matrix result = upper_.leftCols(size()).transpose();
+  Matrix result = upper_.topLeftCorner(size(), size()).triangularView<Eigen::Upper>().transpose();
   for (int j = 0; j < size(); ++j) {
     if (aliased_[j]) result(j, j) = 0;
   }

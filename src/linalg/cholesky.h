@@ -13,7 +13,10 @@ class Cholesky {
   static constexpr double kTolerance = 1e-11;  // on the unexplained share of a column's sum of squares
 
   Cholesky() = default;
-  explicit Cholesky(const Matrix& matrix, double tolerance = kTolerance);
+  // A is these rows and columns of a symmetric matrix, or all of them.
+  Cholesky(const Matrix& matrix, const Ints& columns, double tolerance = kTolerance);
+  explicit Cholesky(const Matrix& matrix, double tolerance = kTolerance)
+      : Cholesky(matrix, sequence(static_cast<int>(matrix.rows())), tolerance) {}
 
   int size() const { return length(aliased_); }
   int rank() const { return rank_; }
@@ -27,7 +30,7 @@ class Cholesky {
   Matrix root() const;  // L, with zero for the pivots of aliased columns
 
  private:
-  Matrix upper_;  // L'
+  Matrix upper_;  // L', padded; what lies below the diagonal means nothing
   Flags aliased_;
   int rank_ = 0;
   double smallest_share_ = 1;

@@ -17,9 +17,10 @@ struct Block {
 };
 
 struct Kernels {
+  const char* name;
   void (*dots)(const Block&, const double*, int, double*);
   void (*weighted)(const Block&, const double*, int, double*);
-  void (*cross)(const Block&, const double*, int, double*);
+  void (*cross)(const Block&, const double*, int, int, double*);
   void (*exp)(double*, int);
   void (*log)(double*, int);
 };
@@ -31,7 +32,9 @@ constexpr double kInverseFactorials[] = {1.0,         1.0,          1.0 / 2,    
                                          1.0 / 40320, 1.0 / 362880, 1.0 / 3628800, 1.0 / 39916800};
 
 namespace portable {
+constexpr char kName[] = "portable";
 constexpr int kLanes = 2;
+constexpr int kWideLanes = 2;
 #define KERNEL
 #include "linalg/kernels_body.h"
 #undef KERNEL
@@ -40,15 +43,28 @@ constexpr int kLanes = 2;
 // Windows does not align the stack for AVX.
 #if defined(__x86_64__) && !defined(_WIN32)
 namespace avx2 {
+constexpr char kName[] = "avx2";
 constexpr int kLanes = 4;
+constexpr int kWideLanes = 4;
 #define KERNEL __attribute__((target("avx2,fma")))
 #include "linalg/kernels_body.h"
 #undef KERNEL
 }  // namespace avx2
 
+namespace avx512 {
+constexpr char kName[] = "avx512";
+constexpr int kLanes = 4;
+constexpr int kWideLanes = 8;
+#define KERNEL __attribute__((target("avx2,fma,avx512f")))
+#include "linalg/kernels_body.h"
+#undef KERNEL
+}  // namespace avx512
+
 const Kernels& choose_kernels() {
-  const bool able = __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma");
-  return able && std::getenv("CONGENIAL_PORTABLE") == nullptr ? avx2::kKernels : portable::kKernels;
+  const char* asked = std::getenv("CONGENIAL_PORTABLE");
+  if (!__builtin_cpu_supports("avx2") || !__builtin_cpu_supports("fma")) return portable::kKernels;
+  if (asked != nullptr) return std::strcmp(asked, "avx2") == 0 ? avx2::kKernels : portable::kKernels;
+  return __builtin_cpu_supports("avx512f") ? avx512::kKernels : avx2::kKernels;
 }
 #else
 const Kernels& choose_kernels() { return portable::kKernels; }
@@ -75,17 +91,22 @@ void add_weighted_rows(const Matrix& matrix, Rows rows, const double* weights, d
   kernels().weighted(block(matrix, rows), weights, first, sum);
 }
 
-void add_cross_products(const Matrix& matrix, Rows rows, const double* weights, Matrix& sum, int first) {
+void add_cross_products(const Matrix& matrix, Rows rows, const double* weights, Matrix& sum) {
   constexpr int kCached = 128;
   for (int start = 0; start < rows.size(); start += kCached) {
     const double* part = weights == nullptr ? nullptr : weights + start;
-    kernels().cross(block(matrix, rows.slice(start, kCached)), part, first, sum.data());
+    const Block some = block(matrix, rows.slice(start, kCached));
+    kernels().cross(some, part, 0, some.width, sum.data());
   }
+}
+
+void add_cross_strip(const Matrix& matrix, Rows rows, int top, Matrix& sum) {
+  kernels().cross(block(matrix, rows), nullptr, top, top + 4, sum.data());
 }
 
 void mirror(Matrix& matrix) {
   for (int i = 0; i < matrix.rows(); ++i) {
-    for (int j = 0; j < i; ++j) matrix(j, i) = matrix(i, j);
+    for (int j = 0; j < i; ++j) matrix(i, j) = matrix(j, i);
   }
 }
 
@@ -99,6 +120,6 @@ Array log_of(Array x) {
   return x;
 }
 
-const char* kernel_name() { return &kernels() == &portable::kKernels ? "portable" : "avx2"; }
+const char* kernel_name() { return kernels().name; }
 
 }  // namespace congenial

@@ -17,7 +17,7 @@ class Projection {
       : features_(frame.features),
         rows_(rows),
         columns_(columns),
-        factor_(submatrix(cross_product(features_, rows), columns)) {}
+        factor_(cross_product(features_, rows), columns) {}
 
   int rank() const { return factor_.rank(); }
   double explained(const Array& y) const { return effects(y).squaredNorm(); }

@@ -117,7 +117,7 @@ class CountModel : public Model {
   Array latent(const Linear& linear, const Array& y, Random& random) const override {
     const double alpha = dispersion(linear);
     const Array below = exp_of(linear.eta.col(0)).binaryExpr(y, [&](double mu, double v) {
-      return count_cdf(v - 1, mu, alpha);
+      return cdf(v - 1, mu, alpha);
     });
     return (below + random.uniforms(linear.size()) * exp_of(log_density(linear, y, nullptr)))
         .unaryExpr(&normal_quantile);
@@ -137,21 +137,38 @@ class CountModel : public Model {
   Array score_below(const Linear& linear, double y) const {
     const double alpha = dispersion(linear);
     return exp_of(linear.eta.col(0)).unaryExpr([&](double mu) {
-      return normal_quantile(std::isinf(y) ? 1 : count_cdf(y, mu, alpha));
+      return normal_quantile(std::isinf(y) ? 1 : cdf(y, mu, alpha));
     });
   }
 
-  // By the recurrence of the probabilities while counts are small, and then by bisection.
+  // The probabilities of 0, 1, 2 ..., by their recurrence. The first must not underflow.
+  static auto masses(double mu, double alpha) {
+    return [mass = std::exp(alpha > 0 ? -std::log1p(alpha * mu) / alpha : -mu), ratio = mu / (1 + alpha * mu), alpha,
+            y = 0]() mutable {
+      const double present = mass;
+      mass *= ratio * (1 + alpha * y) / (y + 1);
+      ++y;
+      return present;
+    };
+  }
+
+  static double cdf(double y, double mu, double alpha) {
+    if (y >= kTabled || mu >= kTabled) return count_cdf(y, mu, alpha);
+    auto next = masses(mu, alpha);
+    double sum = 0;
+    for (int k = 0; k <= y; ++k) sum += next();
+    return sum;
+  }
+
+  // By the recurrence while counts are small, and then by bisection.
   static double quantile(double probability, double mu, double alpha) {
     double low = -1;
     if (mu < kTabled) {
-      double mass = std::exp(alpha > 0 ? -std::log1p(alpha * mu) / alpha : -mu);
-      const double ratio = mu / (1 + alpha * mu);
+      auto next = masses(mu, alpha);
       double remaining = probability;
       for (int y = 0; y < 4 * kTabled; ++y) {
-        remaining -= mass;
+        remaining -= next();
         if (remaining <= 0) return y;
-        mass *= ratio * (1 + alpha * y) / (y + 1);
       }
     }
     double high = std::ceil(2 * mu) + 1;

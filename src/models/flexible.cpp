@@ -43,7 +43,7 @@ Vector FlexibleModel::start(const Sample& sample) const {
   const Matrix& features = sample.frame.features;
   Vector with_response = Vector::Zero(features.cols());
   add_weighted_rows(features, sample.rows, response.data(), with_response.data());
-  const Cholesky factor(submatrix(cross_product(features, sample.rows), spec_.columns));
+  const Cholesky factor(cross_product(features, sample.rows), spec_.columns);
   const int freedom = sample.rows.size() - factor.rank();
   if (freedom < 1) throw Failure("too_few", spec_.variable);
   const Vector effects = factor.forward(take_columns(with_response.data()));

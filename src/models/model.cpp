@@ -41,6 +41,12 @@ Array Model::draw(const Linear& linear, Random& random) const {
   return result;
 }
 
+Table Model::draw_many(const Linear& linear, int count, Random& random) const {
+  Table draws(linear.size(), count);
+  for (int k = 0; k < count; ++k) draws.col(k) = draw(linear, random);
+  return draws;
+}
+
 Array Model::mean(const Linear& linear) const {
   const Support values = support(linear, nullptr);
   return (values.values * values.weights).rowwise().sum();

@@ -29,6 +29,7 @@ class Model : public RowModel {
 
   // The defaults below work from support().
   virtual Array draw(const Linear& linear, Random& random) const;
+  virtual Table draw_many(const Linear& linear, int count, Random& random) const;  // a column for each
   virtual Array mean(const Linear& linear) const;
   // The value whose normal score is u, and the normal score of y: a random one, if y has a mass of its own.
   virtual Array value_at(const Linear& linear, const Array& u) const;

@@ -15,7 +15,7 @@ void NormalModel::fit(const Sample& sample) {
   const Matrix computed =
       sample.cross == nullptr ? cross_product(sample.frame.features, sample.rows, sample.weights) : Matrix();
   const Matrix& cross = sample.cross == nullptr ? computed : *sample.cross;
-  factor_ = Cholesky(submatrix(cross, spec_.columns));
+  factor_ = Cholesky(cross, spec_.columns);
   degrees_of_freedom_ = sample.size - factor_.rank();
   if (degrees_of_freedom_ < 1) throw Failure("too_few", spec_.variable);
 

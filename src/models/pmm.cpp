@@ -14,6 +14,7 @@ struct Donors {
   double lowest = 0;
   double keys_per_unit = 0;
   double highest_key = 0;
+  int window = 0;  // where a likelihood is to choose among the donors, there must be many
   std::uint64_t bootstrap = 0;
 
   std::uint32_t key(double mean) const {
@@ -45,17 +46,23 @@ class MatchingModel : public NormalModel {
 
   void finish_draws() override { donors_ = {}; }
 
-  Array draw(const Linear& linear, Random& random) const override {
+  Array draw(const Linear& linear, Random& random) const override { return draw_many(linear, 1, random); }
+
+  Table draw_many(const Linear& linear, int count, Random& random) const override {
     const Donors& pool = donors_;
     std::vector<Keyed> wanted(linear.size());
     for (int i = 0; i < linear.size(); ++i) wanted[i] = keyed(pool.key(linear.eta(i, 0)), 0);
     const Ints places = search(pool.sorted, wanted);
-    Array result(linear.size());
+    Table result(linear.size(), count);
+    Ints donors(result.size());
     for (int i = 0; i < linear.size(); ++i) {
-      const int donor = spec_.all_rows ? in_window(pool, places[i], random)
-                                       : among_nearest(pool, places[i], key_of(wanted[i]), random);
-      result[i] = pool.values[row_of(pool.sorted[among_ties(pool, donor, random)])];
+      for (int k = 0; k < count; ++k) {
+        donors[k * linear.size() + i] = spec_.all_rows ? in_window(pool, places[i], random)
+                                                       : among_nearest(pool, places[i], key_of(wanted[i]), random);
+      }
     }
+    for (int& donor : donors) donor = row_of(pool.sorted[among_ties(pool, donor, random)]);
+    for (int cell = 0; cell < length(donors); ++cell) result(cell) = pool.values[donors[cell]];
     return result;
   }
 
@@ -82,6 +89,7 @@ class MatchingModel : public NormalModel {
       pool.values[i] = response[sample.rows[i]];
     }
     sort_by_key(pool.sorted, bits);
+    pool.window = std::min(n, 10 + 2 * static_cast<int>(std::sqrt(n)));
     pool.bootstrap = random() | 1;
   }
 
@@ -109,11 +117,9 @@ class MatchingModel : public NormalModel {
     return first + random.below(count);
   }
 
-  // A likelihood is to choose among these donors, so there must be many.
   static int in_window(const Donors& pool, int place, Random& random) {
     const int n = length(pool.sorted);
-    const int width = std::min(n, 10 + 2 * static_cast<int>(std::sqrt(n)));
-    return std::clamp(place - width / 2, 0, n - width) + random.below(width);
+    return std::clamp(place - pool.window / 2, 0, n - pool.window) + random.below(pool.window);
   }
 
   // Tied donors are chosen afresh for each gap. Drawn coefficients cannot reorder them, so a long tie is

@@ -104,7 +104,8 @@ Information RowModel::assemble(std::vector<Matrix> sums) const {
   Matrix whole(parameters().size(), parameters().size());
   for (int pair = 0; pair < length(pairs); ++pair) {
     const Matrix& block = sums[pair];
-    whole.block(place(pairs[pair].first), place(pairs[pair].second), block.rows(), block.cols()) = block;
+    whole.block(place(pairs[pair].second), place(pairs[pair].first), block.cols(), block.rows()) =
+        block.transpose();
   }
   mirror(whole);
   return {whole};

@@ -23,12 +23,12 @@ void CrossProducts::by_runs(int variable, Rows rows, const Long& long_run, const
   constexpr int kLongRun = 4;
   if (rows.size() == 0) return;
   const Ints& starts = layout_.run_start;
-  const Ints every = variable == kNone ? sequence(length(layout_.run_gaps)) : Ints();
+  const Ints every = variable == kNone ? sequence(layout_.runs()) : Ints();
   const Ints& runs = variable == kNone ? every : layout_.runs_with[variable];
   auto run = std::partition_point(runs.begin(), runs.end(), [&](int r) { return starts[r + 1] <= rows[0]; });
   for (int cell = 0; cell < rows.size(); ++run) {
     const Rows part = rows.slice(cell, starts[*run + 1] - rows[cell]);
-    const Ints& missing = layout_.run_gaps[*run];
+    const Rows missing = layout_.missing_in(*run);
     if (part.size() >= kLongRun) {
       const auto add_to = long_run(part, cell);
       add_to(halves_.back());
@@ -72,7 +72,7 @@ void CrossProducts::sum() {
       },
       [&](Rows rows, Rows, Matrix& half) { add_rows(rows, half); });
   for (const int k : tracked_) {
-    halves_[k].triangularView<Eigen::StrictlyUpper>().setZero();
+    halves_[k].triangularView<Eigen::StrictlyLower>().setZero();
     halves_[k].diagonal() /= 2;
   }
   current_ = true;

@@ -230,8 +230,8 @@ void Plan::choose_tracking() {
   double updating = 0;
   double summing = 0;
   double bytes = 0;
-  for (int run = 0; run < length(layout.run_gaps); ++run) {
-    const double gaps = length(layout.run_gaps[run]);
+  for (int run = 0; run < layout.runs(); ++run) {
+    const double gaps = layout.missing_in(run).size();
     updating += gaps * (2 * gaps + layout.run_start[run + 1] - layout.run_start[run]);
   }
   for (const Step& step : steps) {

@@ -19,7 +19,8 @@ RunResult run_chains(const Problem& problem, const RunSettings& settings, const 
   std::vector<Array> start_values;
   Fills start;
   for (const Ints& gaps : layout.gaps) start.push_back(start_values.emplace_back(gaps.size()).data());
-  const std::unique_ptr<Stage> stage = run_pilot(problem, layout, settings.policy, start, settings.seed);
+  const std::unique_ptr<Stage> stage =
+      run_pilot(problem, layout, settings.policy, start, settings.seed, settings.threads);
   const Plan& plan = stage->plan;
 
   RunResult result;
@@ -39,15 +40,17 @@ RunResult run_chains(const Problem& problem, const RunSettings& settings, const 
   // An exact draw needs no start, unless a value may have to stay where it is.
   const bool forgetful = result.independent && problem.constraints.empty() && !problem.imputer;
   std::vector<std::unique_ptr<Workspace>> spare(settings.threads);
+  for (int thread = 1; thread < settings.threads; ++thread) {
+    spare[thread] = std::make_unique<Workspace>(plan, settings.threads);
+    if (forgetful) spare[thread]->load(start, 0);
+  }
   int target = settings.sweeps;
   if (target == 0) target = result.independent ? 1 : std::max(kFewestSweeps, kFewestDraws / settings.chains);
   while (true) {
     progress.planned = std::int64_t{target} * settings.chains;
     run_tasks(settings.chains, settings.threads, [&](int k, int thread) {
-      const bool fresh = thread > 0 && spare[thread] == nullptr;
-      if (fresh) spare[thread] = std::make_unique<Workspace>(plan);
       Workspace& workspace = thread == 0 ? stage->workspace : *spare[thread];
-      if (fresh || !forgetful) workspace.load(result.sweeps == 0 ? start : fills, result.sweeps == 0 ? 0 : k);
+      if (!forgetful) workspace.load(result.sweeps == 0 ? start : fills, result.sweeps == 0 ? 0 : k);
       for (int sweep = result.sweeps; sweep < target; ++sweep, ++progress.done) chains[k].sweep(workspace);
       workspace.frame.save(layout, fills, k);
     });

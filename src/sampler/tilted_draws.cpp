@@ -106,8 +106,9 @@ void resample(const Model& model, const Linear& prior, Tilt& tilt, Array& x, Ran
   constexpr int kProposals = 12;
   const Ints cells = sequence(prior.size());
   Array height = tilt.log_likelihood(cells, x);
+  const Table proposals = model.draw_many(prior, kProposals, random);
   for (int k = 0; k < kProposals; ++k) {
-    const Array proposal = model.draw(prior, random);
+    const Array proposal = proposals.col(k);
     accept_or_stay(proposal, tilt.log_likelihood(cells, proposal), x, height, random);
   }
 }

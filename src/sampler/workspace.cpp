@@ -3,11 +3,11 @@
 namespace congenial {
 namespace {
 
-Array some_observed(const Problem& problem, int variable) {
+Array some_observed(const Problem& problem, Rows all, int variable) {
   constexpr int kEnough = 4096;
   const int every = problem.variables[variable].summary.observed / kEnough + 1;
   Doubles values;
-  for (const int row : thin(sequence(problem.rows), problem.rows / every)) {
+  for (const int row : thin(all, problem.rows / every)) {
     if (!std::isnan(problem.columns[variable][row])) values.push_back(problem.columns[variable][row]);
   }
   values.push_back(problem.variables[variable].summary.max);
@@ -16,8 +16,8 @@ Array some_observed(const Problem& problem, int variable) {
 
 }  // namespace
 
-Workspace::Workspace(const Plan& plan)
-    : frame(plan.set, plan.problem.columns, plan.layout.source, plan.kept()),
+Workspace::Workspace(const Plan& plan, int threads)
+    : frame(plan.set, plan.problem.columns, plan.layout.source, plan.kept(), threads),
       plan_(plan),
       cross_(plan.layout, frame.features, plan.tracked()) {}
 
@@ -25,7 +25,8 @@ void Workspace::fill_at_random(Random& random) {
   constexpr int kPlainTries = 50;  // after these, values are stretched beyond the observed ones
   constexpr int kMostTries = 300;
   std::vector<Array> donors;
-  for (const Step& step : plan_.steps) donors.push_back(some_observed(plan_.problem, step.variable));
+  for (const Step& step : plan_.steps)
+    donors.push_back(some_observed(plan_.problem, plan_.layout.all, step.variable));
   Ints invalid;
   for (int attempt = 0; attempt < kMostTries && (attempt == 0 || !invalid.empty()); ++attempt) {
     std::vector<Ints> redrawn(plan_.steps.size());

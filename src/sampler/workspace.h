@@ -9,7 +9,7 @@ namespace congenial {
 // One completed data set, and its cross products. Each thread has one, which its chains take in turn.
 class Workspace {
  public:
-  explicit Workspace(const Plan& plan);
+  Workspace(const Plan& plan, int threads);  // that build it
 
   // Fills the gaps with observed values, drawn at random, under which every term can be computed.
   void fill_at_random(Random& random);

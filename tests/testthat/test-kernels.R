@@ -3,20 +3,23 @@ test_that("the portable kernels give the same imputations and fits as the vector
   skip_if(core_kernels() == "portable" || !dir.exists(system.file("Meta", package = "congenial")))
   job <- quote({
     set.seed(1)
-    x <- matrix(rnorm(300 * 30), 300)
+    x <- matrix(rnorm(300 * 50), 300)
     data <- data.frame(y = rbinom(300, 1, plogis(x[, 1] * x[, 2])), x, g = gl(3, 100))
-    data[c(2:3, 32)] <- lapply(data[c(2:3, 32)], replace, sample(300, 60), NA)
+    data[c(2:3, 52)] <- lapply(data[c(2:3, 52)], replace, sample(300, 60), NA)
     imputation <- congenial::impute_stochastic(y ~ . + X1:X2, data, m = 2, iterations = 3, method = "normal")
     list(kernels = congenial:::core_kernels(), result = coef(congenial::fit_analysis(imputation)))
   })
   script <- withr::local_tempfile()
   saved <- withr::local_tempfile()
   writeLines(deparse(call("saveRDS", job, saved)), script)
-  withr::local_envvar(CONGENIAL_PORTABLE = "1", R_LIBS = paste(.libPaths(), collapse = .Platform$path.sep))
-  system2(file.path(R.home("bin"), "Rscript"), shQuote(script))
-  portable <- readRDS(saved)
-  expect_identical(portable$kernels, "portable")
-  expect_equal(portable$result, eval(job)$result, tolerance = 1e-9)
+  withr::local_envvar(R_LIBS = paste(.libPaths(), collapse = .Platform$path.sep))
+  with_kernels <- function(name) {
+    withr::with_envvar(c(CONGENIAL_PORTABLE = name), system2(file.path(R.home("bin"), "Rscript"), shQuote(script)))
+    expect_identical(readRDS(saved)$kernels, name)
+    readRDS(saved)$result
+  }
+  expect_equal(with_kernels("portable"), eval(job)$result, tolerance = 1e-9)
+  expect_identical(with_kernels("avx2"), eval(job)$result)
 })
 
 test_that("a factorisation of several panels agrees with lm(), aliased columns included", {
