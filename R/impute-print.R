@@ -119,7 +119,7 @@ describe_form <- function(form) {
       paste0(if (transform[["unit"]] < 0) "mirrored ", if (transform[["power"]] == 0) "log" else "power")
     },
     if (transform[["kind"]] == 2) "logit",
-    if (form$shape) "shaped residuals",
+    if (form$shape && form$method != "mixture") "shaped residuals",
     if (length(form$squares) > 0L) "curved",
     if (form$spread && form$method != "unequal_spread") "unequal spread",
     if (form$method == "normal" && any(is.finite(c(form$lower, form$upper)))) {

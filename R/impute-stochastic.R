@@ -18,6 +18,7 @@
 #' | `"unequal_spread"` | the log of the spread is linear too | |
 #' | `"skewed"` | a fitted power or logit transform, or skewed or heavy-tailed residuals | |
 #' | `"two_part"` | a mass at the lowest (or highest) value, and a skewed rest | variables with such a mass |
+#' | `"mixture"` | two clusters of values, whose shares change with the predictors | |
 #' | `"count"` | negative binomial | |
 #' | `"logistic"` | logistic regression | two values |
 #' | `"multinomial"` | multinomial logistic regression | factors and text |

@@ -1,6 +1,6 @@
 # What each variable is, and how it is to be imputed.
 
-continuous_methods <- c("normal", "unequal_spread", "skewed", "two_part")
+continuous_methods <- c("normal", "unequal_spread", "skewed", "two_part", "mixture")
 numeric_methods <- c(continuous_methods, "count", "mean")
 all_methods <- c(numeric_methods, "pmm", "logistic", "multinomial", "ordinal")
 
@@ -113,7 +113,7 @@ check_method_fits <- function(method, name, categorical, levels, moments) {
     "it has too many distinct values"
   } else if (method == "count" && (moments[4L] < 0 || moments[6L] == 0)) {
     "it is not whole numbers from zero"
-  } else if (method %in% c("two_part", "skewed") && levels %in% 2:3) {
+  } else if (method %in% c("two_part", "skewed", "mixture") && levels %in% 2:3) {
     "it has too few distinct values"
   }
   if (!is.null(cause)) {

@@ -22,6 +22,11 @@ struct Refitted {
         stage(problem, layout, read_forms(field(settings, "forms")), read_policy(settings), random) {
     refit(stage, read_fills(field(settings, "fills")), Rf_asInteger(field(settings, "number")) - 1);
   }
+  int step_of(int variable) const {
+    const std::vector<Step>& steps = stage.plan.steps;
+    const auto own = [&](const Step& step) { return step.variable == variable - 1; };
+    return static_cast<int>(std::find_if(steps.begin(), steps.end(), own) - steps.begin());
+  }
   Problem problem;
   Layout layout;
   Random random;
@@ -92,15 +97,14 @@ SEXP core_inspect_models(SEXP from, SEXP settings, int most_rows) {
 SEXP core_inspect_gap(SEXP from, SEXP settings, int variable, int row, SEXP values, int draws, int updates) {
   return guarded([&] {
     Refitted refitted(from, settings);
-    const std::vector<Step>& steps = refitted.stage.plan.steps;
-    const auto step = std::find_if(steps.begin(), steps.end(),
-                                   [&](const Step& own) { return own.variable == variable - 1; });
+    const int step = refitted.step_of(variable);
     const GapDistribution gap =
-        inspect_gap(refitted.stage, static_cast<int>(step - steps.begin()), row - 1,
-                    ArrayView(REAL(values), Rf_length(values)), draws, updates, refitted.random);
-    return Rcpp::List::create(
-        Named("tilted") = step->tilted(), Named("log_prior") = write_vector(gap.log_prior),
-        Named("log_likelihood") = write_vector(gap.log_likelihood), Named("draws") = write_vector(gap.draws));
+        inspect_gap(refitted.stage, step, row - 1, ArrayView(REAL(values), Rf_length(values)), draws, updates,
+                    refitted.random);
+    return Rcpp::List::create(Named("tilted") = refitted.stage.plan.steps[step].tilted(),
+                              Named("log_prior") = write_vector(gap.log_prior),
+                              Named("log_likelihood") = write_vector(gap.log_likelihood),
+                              Named("draws") = write_vector(gap.draws));
   });
 }
 
@@ -108,10 +112,8 @@ SEXP core_inspect_gap(SEXP from, SEXP settings, int variable, int row, SEXP valu
 SEXP core_inspect_levels(SEXP from, SEXP settings, int variable, SEXP levels) {
   return guarded([&] {
     Refitted refitted(from, settings);
-    const std::vector<Step>& steps = refitted.stage.plan.steps;
-    const auto step = std::find_if(steps.begin(), steps.end(),
-                                   [&](const Step& own) { return own.variable == variable - 1; });
-    return write_table(inspect_levels(refitted.stage, static_cast<int>(step - steps.begin()),
-                                      ArrayView(REAL(levels), Rf_length(levels)), refitted.random));
+    const int step = refitted.step_of(variable);
+    return write_table(
+        inspect_levels(refitted.stage, step, ArrayView(REAL(levels), Rf_length(levels)), refitted.random));
   });
 }

@@ -1,5 +1,5 @@
 #include "joint/joint.h"
-#include "linalg/dense.h"
+#include "models/projection.h"
 
 namespace congenial {
 namespace {
@@ -120,15 +120,15 @@ class Specifier {
 
   // On the rows that are complete, if there are enough; otherwise given the complete variables alone.
   void choose_forms(const Ints& open) {
-    constexpr int kMostRows = 20000;
     FeatureSet set(problem_.program);
     const Ints given = given_columns(set);
     for (const int variable : modelled_) add_main_effects(problem_, variable, forms_[variable], set);
-    const Ints complete = thin(observed_rows(problem_, present_), kMostRows);
+    const Ints complete = thin(observed_rows(problem_, present_), kMostSearchRows);
     const bool enough = length(complete) >= std::max(50, 5 * set.size());
     std::optional<Frame> frame;
     for (const int variable : open) {
-      if (!enough) frame.emplace(set, problem_.columns, thin(observed_rows(problem_, {variable}), kMostRows));
+      if (!enough)
+        frame.emplace(set, problem_.columns, thin(observed_rows(problem_, {variable}), kMostSearchRows));
       if (!frame) frame.emplace(set, problem_.columns, complete);
       Ints columns;
       for (const int column : enough ? sequence(set.size()) : given) {

@@ -1,53 +1,22 @@
 // Chooses the form of a continuous variable's model.
 
-#include "linalg/dense.h"
-#include "linalg/kernels.h"
 #include "models/forms.h"
+#include "models/projection.h"
 #include "random/special.h"
 
 namespace congenial {
 namespace {
 
-constexpr int kMostRows = 20000;
-
-// Least squares of any response on the predictors.
-class Projection {
- public:
-  Projection(const Frame& frame, Rows rows, const Ints& columns)
-      : features_(frame.features),
-        rows_(rows),
-        columns_(columns),
-        factor_(cross_product(features_, rows), columns) {}
-
-  int rank() const { return factor_.rank(); }
-  double explained(const Array& y) const { return effects(y).squaredNorm(); }
-
-  Array fitted(const Array& y) const {
-    const Vector coefficients = factor_.backward(effects(y));
-    Vector spread_out = Vector::Zero(features_.cols());
-    for (int j = 0; j < length(columns_); ++j) spread_out[columns_[j]] = coefficients[j];
-    Array result(rows_.size());
-    row_dots(features_, rows_, spread_out.data(), length(spread_out), result.data());
-    return result;
+// The gain in log-likelihood from giving each of some equally likely bins of the normal scores its own
+// chance, beyond what noise gives.
+double histogram_gain(const Array& scores) {
+  constexpr int kBins = 12;
+  Array counts = Array::Zero(kBins);
+  for (int i = 0; i < scores.size(); ++i) {
+    if (!std::isnan(scores[i]))
+      ++counts[std::min(kBins - 1, static_cast<int>(kBins * normal_cdf(scores[i])))];
   }
-
- private:
-  Vector effects(const Array& y) const {
-    Vector sums = Vector::Zero(features_.cols());
-    add_weighted_rows(features_, rows_, y.data(), sums.data());
-    return factor_.forward(gather(sums.data(), columns_));
-  }
-
-  const Matrix& features_;
-  Rows rows_;
-  const Ints& columns_;
-  Cholesky factor_;
-};
-
-// The gain in log-likelihood that more parameters must bring: that of the Bayesian information criterion,
-// and a thousandth for each row, so that a departure too slight to matter is passed over at any size.
-double price(int parameters, int n) {
-  return parameters == 0 ? 0 : 0.5 * parameters * std::log(n) + 1 + 0.001 * n;
+  return (counts * (counts.max(1) * kBins / length(scores)).log()).sum() - 0.5 * (kBins - 1);
 }
 
 // What score tests on the residuals say is worth fitting.
@@ -55,6 +24,7 @@ struct Hints {
   bool spread;
   bool shape;
   bool curve;
+  double misfit;
   bool any() const { return spread || shape || curve; }
 };
 
@@ -62,7 +32,7 @@ Hints screen(const Projection& projection, const Array& t) {
   const int n = length(t);
   const Array fitted = projection.fitted(t);
   const double variance = (t - fitted).square().mean();
-  if (variance < 1e-12) return {false, false, false};
+  if (variance < 1e-12) return {false, false, false, 0};
   const Array r = (t - fitted) / std::sqrt(variance);
   const double skewness = r.cube().mean();
   const double kurtosis = r.square().square().mean() - 3;
@@ -71,14 +41,16 @@ Hints screen(const Projection& projection, const Array& t) {
   const double curve_gain = bend > 1e-8 * n ? std::pow((r * square).sum(), 2) / bend / 2 : 0;
   const double shape_gain = n * (skewness * skewness / 12 + kurtosis * kurtosis / (kurtosis < 0 ? 24 : 48));
   const double spread_gain = projection.explained(r.square() - 1) / 4;
+  const double misfit = histogram_gain(r);
   return {projection.rank() > 1 && spread_gain > 0.7 * price(projection.rank() - 1, n),
-          shape_gain > 0.7 * price(1, n), curve_gain > 0.7 * price(1, n)};
+          shape_gain > 0.7 * price(1, n) || misfit > price(3, n), curve_gain > 0.7 * price(1, n), misfit};
 }
 
 struct Candidate {
   Form form;
   int parameters = 0;  // beyond those of the normal model
   double likelihood = -kInfinity;
+  double misfit = 0;  // what a free histogram of its residuals would gain
 
   double merit(int n) const { return likelihood - price(parameters, n); }
 };
@@ -98,7 +70,7 @@ struct Origin {
   int parameters;
 };
 
-std::vector<Origin> origins(const Array& x, double limit, double side, bool whole) {
+std::vector<Origin> origins(const Array& x, const Summary& observed, double limit, double side, bool whole) {
   Array outward = side * x;
   double* kth = outward.data() + std::max(0, length(x) - 5);
   std::nth_element(outward.data(), kth, outward.data() + outward.size());
@@ -106,13 +78,17 @@ std::vector<Origin> origins(const Array& x, double limit, double side, bool whol
   const double sd = std::sqrt((x - x.mean()).square().mean());
   std::vector<Origin> found;
   if (std::isfinite(limit) && side * limit > last) found.push_back({limit, 0});
+  // Fills far beyond the observed values show a long tail, and where they end shows only how they were drawn.
+  if (last - std::max(side * observed.min, side * observed.max) > 0.5 * (observed.max - observed.min))
+    return found;
   for (const double gap : {std::max((last - *kth) / 2, 1e-4 * sd), 0.1 * sd, 0.5 * sd}) {
     found.push_back({side * (last + std::max(gap, whole ? 1.0 : 0.0)), 1});
   }
   return found;
 }
 
-Candidate best_transform(const Projection& projection, const Array& x, const Form& base, bool whole) {
+Candidate best_transform(const Projection& projection, const Array& x, const Summary& observed,
+                         const Form& base, bool whole) {
   Candidate best{base};
   const auto consider = [&](const Transform& transform, int parameters) {
     Candidate candidate{base, parameters, profile_likelihood(projection, x, transform)};
@@ -127,8 +103,9 @@ Candidate best_transform(const Projection& projection, const Array& x, const For
     consider_powers({base.transform.origin, -1});
     return best;
   }
-  const std::vector<Origin> below = origins(x, whole && base.lower == 1 ? 0 : base.lower, -1, whole);
-  const std::vector<Origin> above = origins(x, base.upper, 1, whole);
+  const std::vector<Origin> below =
+      origins(x, observed, whole && base.lower == 1 ? 0 : base.lower, -1, whole);
+  const std::vector<Origin> above = origins(x, observed, base.upper, 1, whole);
   for (const Origin& origin : below) consider_powers(origin);
   for (const Origin& origin : above) consider_powers(origin);
   for (const Origin& low : below) {
@@ -150,19 +127,19 @@ class Chooser {
   Chooser(const Problem& problem, const ModelSpec& spec, const Sample& sample, Purpose purpose)
       : spec_(spec),
         frame_(sample.frame),
+        observed_(problem.variables[spec.variable].summary),
         purpose_(purpose),
         base_(first_form(problem, spec.variable, purpose)),
         forced_(problem.variables[spec.variable].method == "skewed"),
         bounded_(std::isfinite(problem.variables[spec.variable].lower) ||
                  std::isfinite(problem.variables[spec.variable].upper)),
-        rows_(thin(sample.rows, kMostRows)) {
+        rows_(thin(sample.rows, kMostSearchRows)) {
     const double* values = frame_.values(spec.variable);
     for (const int row : rows_) {
       if (!two_part() || values[row] != base_.transform.origin) continuous_.push_back(row);
     }
     x_ = gather(values, continuous_);
-    const Summary& summary = problem.variables[spec.variable].summary;
-    extremes_ = (Array(2) << summary.min, summary.max).finished();
+    extremes_ = (Array(2) << observed_.min, observed_.max).finished();
     for (const int row : sample.rows) {
       extremes_[0] = std::min(extremes_[0], values[row]);
       extremes_[1] = std::max(extremes_[1], values[row]);
@@ -184,7 +161,8 @@ class Chooser {
     if (!(hints.any() || forced_ || bounded_ || two_part())) return base_;
 
     const auto as_scored = [&] { return spec_.whole ? spread_over_units(x_) : x_; };
-    const Candidate plain{base_, 0, profile_likelihood(projection, as_scored(), base_.transform)};
+    const Candidate plain{base_, 0, profile_likelihood(projection, as_scored(), base_.transform),
+                          hints.misfit};
     // The extremes of all rows must lie inside the transform, also where only some rows are used.
     if (!two_part()) {
       int lowest = 0;
@@ -194,12 +172,20 @@ class Chooser {
       x_[lowest] = extremes_[0];
       x_[highest] = extremes_[1];
     }
-    const Candidate transformed = best_transform(projection, as_scored(), base_, spec_.whole);
+    const Candidate transformed = best_transform(projection, as_scored(), observed_, base_, spec_.whole);
     if (!forced_ && !two_part()) best_ = plain;
     if (!two_part()) extend(plain, projection);
     if (two_part() || forced_ || transformed.merit(n) > plain.merit(n)) {
       consider(transformed);
       extend(transformed, projection);
+    }
+    if (purpose_ == Purpose::kDraws && !forced_ && !two_part() && best_.misfit > 0.7 * price(3, n)) {
+      try_clusters(plain, projection);
+      if (extremes_[0] > base_.lower && std::isfinite(base_.lower)) {
+        Candidate logged{base_, 1};
+        logged.form.transform = power_transform(x_, base_.lower, 0);
+        try_clusters(logged, projection);
+      }
     }
     // An expectation enumerates a count, which only a short one repays.
     const bool affordable = purpose_ == Purpose::kDraws || extremes_[1] <= 30;
@@ -241,6 +227,17 @@ class Chooser {
     }
   }
 
+  void try_clusters(Candidate candidate, const Projection& projection) {
+    candidate.form.method = "mixture";
+    candidate.form.shape = true;
+    candidate.parameters += projection.rank() + 2;
+    consider(candidate);
+    if (best_.form.method != "mixture" && !best_.form.spread) return;
+    candidate.form.spread = true;
+    candidate.parameters += projection.rank() - 1;
+    consider(candidate);
+  }
+
   void consider(Candidate candidate) {
     Form& form = candidate.form;
     const bool skewed = form.shape || form.transform.kind != Transform::kIdentity;
@@ -253,12 +250,19 @@ class Chooser {
     model->fit({frame_, rows_});
     Array y = gather(frame_.values(spec.variable), continuous_);
     if (spec.whole && form.method != "count" && form.method != "ordinal") y = spread_over_units(y);
-    candidate.likelihood = model->log_density(model->predict(frame_, continuous_), y, nullptr).sum();
-    if (model->converged() && candidate.merit(length(x_)) > best_.merit(length(x_))) best_ = candidate;
+    const Linear linear = model->predict(frame_, continuous_);
+    candidate.likelihood = model->log_density(linear, y, nullptr).sum();
+    if (!model->converged() || !(candidate.merit(length(x_)) > best_.merit(length(x_)))) return;
+    Random random(0, 0);
+    if (form.method == "skewed" || form.method == "unequal_spread")
+      candidate.misfit =
+          histogram_gain(model->latent(linear, gather(frame_.values(spec.variable), continuous_), random));
+    best_ = candidate;
   }
 
   const ModelSpec& spec_;
   const Frame& frame_;
+  const Summary& observed_;
   Purpose purpose_;
   Form base_;
   bool forced_;
@@ -275,55 +279,6 @@ class Chooser {
 bool looks_normal(const Problem& problem, const ModelSpec& spec, const Sample& sample) {
   return problem.variables[spec.variable].method == "auto" &&
          Chooser(problem, spec, sample, Purpose::kDraws).looks_normal();
-}
-
-Ints find_squares(const Problem& problem, ModelSpec spec, const Form& form, const Sample& sample) {
-  const FeatureSet& set = sample.frame.set();
-  Ints candidates;
-  for (const int column : spec.columns) {
-    const int node = set[column].node;
-    if (node == kNone || node >= length(problem.variables) || problem.incomplete(node) ||
-        set[column].two_valued)
-      continue;
-    if (problem.variables[node].role == Role::kPredictor &&
-        set[column].transform.kind == Transform::kIdentity)
-      candidates.push_back(column);
-  }
-  const Ints rows = thin(sample.rows, kMostRows);
-  const int n = length(rows);
-  if (candidates.empty() || n < 50 + 2 * length(spec.columns)) return {};
-  const Projection projection(sample.frame, rows, spec.columns);
-  Array r = gather(sample.frame.values(spec.variable), rows);
-  if (form.method == "normal") {
-    r = form.transform.apply({r.data(), r.size()});
-    r -= projection.fitted(r);
-    r /= std::sqrt(r.square().mean()) + 1e-6;
-  } else {
-    spec.form = form;
-    const std::unique_ptr<Model> model = make_model(spec);
-    model->fit({sample.frame, rows});
-    Random random(0, 0);
-    r = model->latent(model->predict(sample.frame, rows), r, random);
-  }
-  r = r.max(-4).min(4);
-  const Array size =
-      (r.square() - r.square().mean()) / std::sqrt((r.square() - r.square().mean()).square().mean() + 1e-12);
-  const double threshold = price(1, n) + std::log(2 * length(candidates));
-  Ints found;
-  for (const int column : candidates) {
-    Array square(n);
-    for (int i = 0; i < n; ++i)
-      square[i] = std::min(16.0, std::pow(sample.frame.features(rows[i], column), 2));
-    const auto gain = [&](const Array& on, const Array& along) {
-      return std::pow((on * along).sum(), 2) / (2 * along.square().sum() + 1e-6 * n);
-    };
-    // The projection is costly, and matters only where there is something to find.
-    square -= square.mean();
-    if (std::max(gain(r, square), gain(size, square)) < threshold / 8) continue;
-    square -= projection.fitted(square);
-    if (std::max(gain(r, square), gain(size, square)) > threshold) found.push_back(set[column].node);
-  }
-  return found;
 }
 
 Form choose_form(const Problem& problem, const ModelSpec& spec, const Sample& sample, Purpose purpose) {

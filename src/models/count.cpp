@@ -116,9 +116,8 @@ class CountModel : public Model {
 
   Array latent(const Linear& linear, const Array& y, Random& random) const override {
     const double alpha = dispersion(linear);
-    const Array below = exp_of(linear.eta.col(0)).binaryExpr(y, [&](double mu, double v) {
-      return cdf(v - 1, mu, alpha);
-    });
+    const Array below =
+        exp_of(linear.eta.col(0)).binaryExpr(y, [&](double mu, double v) { return cdf(v - 1, mu, alpha); });
     return (below + random.uniforms(linear.size()) * exp_of(log_density(linear, y, nullptr)))
         .unaryExpr(&normal_quantile);
   }
@@ -143,8 +142,8 @@ class CountModel : public Model {
 
   // The probabilities of 0, 1, 2 ..., by their recurrence. The first must not underflow.
   static auto masses(double mu, double alpha) {
-    return [mass = std::exp(alpha > 0 ? -std::log1p(alpha * mu) / alpha : -mu), ratio = mu / (1 + alpha * mu), alpha,
-            y = 0]() mutable {
+    return [mass = std::exp(alpha > 0 ? -std::log1p(alpha * mu) / alpha : -mu), ratio = mu / (1 + alpha * mu),
+            alpha, y = 0]() mutable {
       const double present = mass;
       mass *= ratio * (1 + alpha * y) / (y + 1);
       ++y;

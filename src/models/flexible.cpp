@@ -57,17 +57,41 @@ Vector FlexibleModel::start(const Sample& sample) const {
 }
 
 Array FlexibleModel::to_score(const Linear& linear, const Array& standardised) const {
-  Array r = (standardised - linear.eta.col(0)) * exp_of(-log_sigma(linear));
-  if (!spec_.form.shape) return r;
+  const Array r = (standardised - linear.eta.col(0)) * exp_of(-log_sigma(linear));
+  return spec_.form.shape ? residual_to_score(linear, r) : r;
+}
+
+Array FlexibleModel::from_score(const Linear& linear, const Array& u) const {
+  return linear.eta.col(0) +
+         exp_of(log_sigma(linear)) * (spec_.form.shape ? residual_from_score(linear, u) : u);
+}
+
+Array FlexibleModel::residual_to_score(const Linear& linear, const Array& r) const {
   const double delta = std::exp(linear.scalars[shape_scalar() + 1]);
   return sinh_of(delta * asinh_of(r / delta) - linear.scalars[shape_scalar()]);
 }
 
-Array FlexibleModel::from_score(const Linear& linear, const Array& u) const {
-  const Array sigma = exp_of(log_sigma(linear));
-  if (!spec_.form.shape) return linear.eta.col(0) + sigma * u;
+Array FlexibleModel::residual_from_score(const Linear& linear, const Array& u) const {
   const double delta = std::exp(linear.scalars[shape_scalar() + 1]);
-  return linear.eta.col(0) + sigma * delta * sinh_of((asinh_of(u) + linear.scalars[shape_scalar()]) / delta);
+  return delta * sinh_of((asinh_of(u) + linear.scalars[shape_scalar()]) / delta);
+}
+
+Array FlexibleModel::residual_log_density(const Linear& linear, const Array& r, Array& by_r,
+                                          Table* score) const {
+  const double delta = std::exp(linear.scalars[shape_scalar() + 1]);
+  const Array s = r / delta;
+  const Array flatten = (1 + s.square()).rsqrt();
+  const Array angle = delta * asinh_of(s);
+  const Array u = sinh_of(angle - linear.scalars[shape_scalar()]);
+  const Array cosh = (1 + u.square()).sqrt();
+  if (score != nullptr) {
+    const Array by_angle = u / cosh - u * cosh;
+    const Array by_s = (by_angle * delta - s * flatten) * flatten;
+    by_r = by_s / delta;
+    score->col(indices() + shape_scalar()) = -by_angle;
+    score->col(indices() + shape_scalar() + 1) = by_angle * angle - by_s * s;
+  }
+  return log_of(cosh * flatten) - 0.5 * u.square();
 }
 
 Array FlexibleModel::log_density(const Linear& linear, const Array& y, Table* score) const {
@@ -89,19 +113,7 @@ Array FlexibleModel::log_density(const Linear& linear, const Array& y, Table* sc
   }
   Array by_r = -r;
   if (spec_.form.shape) {
-    const double delta = std::exp(linear.scalars[shape_scalar() + 1]);
-    const Array s = r / delta;
-    const Array flatten = (1 + s.square()).rsqrt();
-    const Array angle = delta * asinh_of(s);
-    const Array u = sinh_of(angle - linear.scalars[shape_scalar()]);
-    const Array cosh = (1 + u.square()).sqrt();
-    density += log_of(cosh * flatten) - 0.5 * u.square();
-    if (score == nullptr) return density;
-    const Array by_angle = u / cosh - u * cosh;
-    const Array by_s = (by_angle * delta - s * flatten) * flatten;
-    by_r = by_s / delta;
-    score->col(indices() + shape_scalar()) = -by_angle;
-    score->col(indices() + shape_scalar() + 1) = by_angle * angle - by_s * s;
+    density += residual_log_density(linear, r, by_r, score);
   } else {
     density -= 0.5 * r.square();
   }

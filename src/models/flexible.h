@@ -21,9 +21,15 @@ class FlexibleModel : public ContinuousModel {
   Array from_score(const Linear& linear, const Array& u) const override;
   double power(const Linear& linear) const override;
 
+  // The distribution of a shaped residual r. Its log-density leaves out the root of two pi; unless `score` is
+  // null, that gets the derivatives in the shape's own slots, and `by_r` the one in r.
+  virtual Array residual_to_score(const Linear& linear, const Array& r) const;
+  virtual Array residual_from_score(const Linear& linear, const Array& u) const;
+  virtual Array residual_log_density(const Linear& linear, const Array& r, Array& by_r, Table* score) const;
+  int shape_scalar() const { return spec_.form.spread ? 0 : 1; }
+
  private:
   bool free_power() const { return spec_.form.transform.kind == Transform::kPower; }
-  int shape_scalar() const { return spec_.form.spread ? 0 : 1; }
   Array log_sigma(const Linear& linear) const;
 };
 

@@ -66,7 +66,7 @@ void limit_form(Form& form, const Array& x, bool whole, Purpose purpose) {
   if (transform.kind == Transform::kOdds) form.upper = std::min(form.upper, transform.end - margin);
   if (purpose == Purpose::kDraws || form.method == "count") {
     // Heavy tails on a log scale have no mean at all, and so get the least room.
-    const double transformed = form.shape ? 1 : 5;
+    const double transformed = form.shape && form.method != "mixture" ? 1 : 5;
     const double ranges = form.method == "count"                   ? 2
                           : transform.kind == Transform::kIdentity ? 3
                                                                    : transformed;
@@ -114,7 +114,8 @@ Form first_form(const Problem& problem, int variable, Purpose purpose) {
     limit_form(form, extremes, about.whole, purpose);
   }
   form.spread = form.method == "unequal_spread";
-  if (form.spread || form.method == "count") limit_form(form, extremes, about.whole, purpose);
+  form.shape = form.method == "mixture";
+  if (form.spread || form.shape || form.method == "count") limit_form(form, extremes, about.whole, purpose);
   if (form.method == "skewed") form.method = "normal";  // until choose_form() has found its shape
   if (summary.min == summary.max) form.lower = form.upper = summary.min;
   return form;

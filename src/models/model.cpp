@@ -14,6 +14,7 @@ std::unique_ptr<Model> make_model(ModelSpec spec) {
       {"skewed", make_flexible},
       {"unequal_spread", make_flexible},
       {"two_part", make_two_part},
+      {"mixture", make_mixture},
       {"logistic", make_logistic},
       {"multinomial", make_multinomial},
       {"ordinal", make_ordinal},

@@ -64,6 +64,12 @@ inline bool is_least_squares(const Form& form) {
   return form.method == "normal" || form.method == "pmm" || form.method == "mean";
 }
 
+// Whether the first linear predictor is the mean of the standardised, transformed variable.
+inline bool is_continuous(const Form& form) {
+  return is_least_squares(form) || form.method == "skewed" || form.method == "unequal_spread" ||
+         form.method == "two_part" || form.method == "mixture";
+}
+
 // The spec of a variable's model, still without predictors.
 ModelSpec model_spec(const Problem& problem, int variable, const Form& form);
 
@@ -72,6 +78,7 @@ std::unique_ptr<Model> make_mean(ModelSpec spec);
 std::unique_ptr<Model> make_pmm(ModelSpec spec);
 std::unique_ptr<Model> make_flexible(ModelSpec spec);
 std::unique_ptr<Model> make_two_part(ModelSpec spec);
+std::unique_ptr<Model> make_mixture(ModelSpec spec);
 std::unique_ptr<Model> make_logistic(ModelSpec spec);
 std::unique_ptr<Model> make_multinomial(ModelSpec spec);
 std::unique_ptr<Model> make_ordinal(ModelSpec spec);

@@ -57,8 +57,9 @@ class MatchingModel : public NormalModel {
     Ints donors(result.size());
     for (int i = 0; i < linear.size(); ++i) {
       for (int k = 0; k < count; ++k) {
-        donors[k * linear.size() + i] = spec_.all_rows ? in_window(pool, places[i], random)
-                                                       : among_nearest(pool, places[i], key_of(wanted[i]), random);
+        donors[k * linear.size() + i] = spec_.all_rows
+                                            ? in_window(pool, places[i], random)
+                                            : among_nearest(pool, places[i], key_of(wanted[i]), random);
       }
     }
     for (int& donor : donors) donor = row_of(pool.sorted[among_ties(pool, donor, random)]);

@@ -18,10 +18,7 @@ Unscaling::Unscaling(const Regression& model, const FeatureSet& set)
       if (intercept) matrix(model.start_of(k), k * p + j) = -transform.centre / transform.scale;
     }
   }
-  const std::string& method = spec.form.method;
-  if (!is_least_squares(spec.form) && method != "skewed" && method != "unequal_spread" &&
-      method != "two_part")
-    return;
+  if (!is_continuous(spec.form)) return;
   matrix.topRows(p) *= spec.form.transform.scale;
   if (intercept) shift[0] = spec.form.transform.centre;
   shift[model.start_of(spec.form.spread ? 1 : model.indices())] = std::log(spec.form.transform.scale);

@@ -5,6 +5,15 @@
 #include "sampler/tilt.h"
 
 namespace congenial {
+namespace {
+
+Model& fitted_model(Stage& stage, int step) {
+  Model& model = stage.chain.model(step);
+  model.fit(stage.workspace.sample_for(stage.plan.steps[step]));
+  return model;
+}
+
+}  // namespace
 
 void refit(Stage& stage, const Fills& fills, int number) {
   Workspace& workspace = stage.workspace;
@@ -13,17 +22,13 @@ void refit(Stage& stage, const Fills& fills, int number) {
     factor->fit(workspace.all_rows());
     factor->keep_estimate(workspace.all_rows());
   }
-  for (int step = 0; step < length(stage.plan.steps); ++step) {
-    const Step& about = stage.plan.steps[step];
-    if (!about.by_user()) stage.chain.model(step).fit(workspace.sample_for(about));
-  }
 }
 
 StepFit inspect_step(Stage& stage, int step, int most_rows, Random& random) {
   const Step& about = stage.plan.steps[step];
   const Layout& layout = stage.plan.layout;
   const Frame& frame = stage.workspace.frame;
-  const Model& model = stage.chain.model(step);
+  const Model& model = fitted_model(stage, step);
   Ints rows = about.tracked ? thin(layout.observed(about.variable), most_rows)
                             : thin(stage.workspace.sample_for(about).rows, most_rows);
   StepFit fit;
@@ -56,7 +61,7 @@ GapDistribution inspect_gap(Stage& stage, int step, int row, const Array& values
   const Ints& source = stage.plan.layout.source;
   const int place = static_cast<int>(std::find(source.begin(), source.end(), row) - source.begin());
   Frame& frame = stage.workspace.frame;
-  Model& model = stage.chain.model(step);
+  Model& model = fitted_model(stage, step);
   model.keep_estimate(stage.workspace.sample_for(about), random);
 
   GapDistribution result;
@@ -81,7 +86,7 @@ Table inspect_levels(Stage& stage, int step, const Array& levels, Random& random
   const Step& about = stage.plan.steps[step];
   const Layout& layout = stage.plan.layout;
   Frame& frame = stage.workspace.frame;
-  Model& model = stage.chain.model(step);
+  Model& model = fitted_model(stage, step);
   model.keep_estimate(stage.workspace.sample_for(about), random);
 
   Table result(length(layout.gaps[about.variable]), levels.size());

@@ -7,7 +7,7 @@
 
 namespace congenial {
 
-// Loads a completed data set, and fits every model to it.
+// Loads a completed data set, and fits the factors to it. Each function below fits its own step's model.
 void refit(Stage& stage, const Fills& fills, int number);
 
 // How one step's model fits some of the rows that it was fitted on, and what it says of some gaps.

@@ -14,10 +14,11 @@ constexpr int kFirstRoundSweeps = 3;
 constexpr int kLaterRoundSweeps = 8;
 constexpr int kMostRounds = 6;
 
+// Limits that have moved far out show that the fills were pressing on the old ones.
 bool alike(const Form& a, const Form& b) {
-  return a.method == b.method && a.spread == b.spread && a.shape == b.shape && a.squares == b.squares &&
-         a.transform.kind == b.transform.kind && a.transform.power == b.transform.power &&
-         (a.transform.unit > 0) == (b.transform.unit > 0);
+  return !(a.upper - a.lower > 1.5 * (b.upper - b.lower)) && a.method == b.method && a.spread == b.spread &&
+         a.shape == b.shape && a.squares == b.squares && a.transform.kind == b.transform.kind &&
+         a.transform.power == b.transform.power && (a.transform.unit > 0) == (b.transform.unit > 0);
 }
 
 class Pilot {
