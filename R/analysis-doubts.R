@@ -8,12 +8,15 @@ slope_doubts <- function(fit, test) {
   imputation <- fit$imputation
   table <- imputation$blueprint$table
   analysis <- fit$blueprint$analysis
+  deterministic <- imputation$kind == "deterministic"
+  if (!deterministic && imputation$use_outcome && !any(table$method == "mean")) {
+    return(character())
+  }
   used <- node_variables(fit$blueprint, c(analysis$design, analysis$offset[analysis$offset > 0L]))
   filled <- lengths(imputation$gaps) > 0L & seq_along(table$name) %in% used
   if (!any(filled)) {
     return(character())
   }
-  deterministic <- imputation$kind == "deterministic"
   by_mean <- filled & table$method == "mean" & lengths(table$levels) != 1L
   c(
     character(),
@@ -30,6 +33,7 @@ slope_doubts <- function(fit, test) {
         families[[fit$family]]$title
       )
     },
+    if (test) unseen_doubts(imputation, which(filled), used),
     if (test && fit$family == "gaussian" && !imputation$use_outcome) residual_doubts(fit, which(filled), used)
   )
 }
@@ -51,6 +55,31 @@ outcome_misuse <- function(imputation, analysis = imputation$blueprint$analysis)
     "The outcome was left out of the draws"
   }
   paste0(did, ", so ", effect, ".")
+}
+
+#' A relation that no row shows is set to zero by a deterministic fill, and its standard errors take that as known
+#' @inheritParams residual_doubts
+#' @noRd
+unseen_doubts <- function(imputation, filled, used) {
+  table <- imputation$blueprint$table
+  columns <- training_columns(imputation)
+  modelled <- used[table$applies[used] == 0L & lengths(table$levels[used]) != 1L]
+  doubts <- character()
+  for (k in intersect(filled, modelled)) {
+    seen <- which(!is.na(columns[[k]]))
+    for (other in setdiff(modelled, k)) {
+      levels <- if (table$categorical[other] || length(table$levels[[other]]) == 2L) table$levels[[other]]
+      apart <- length(imputation$gaps[[other]]) >= length(seen) && all(is.na(columns[[other]][seen]))
+      unseen <- if (!apart && !is.null(levels)) levels[!levels %in% columns[[other]][seen]]
+      if (apart && other > k) {
+        doubts <- c(doubts, sprintf("%s is never observed together with %s", table$name[k], table$name[other]))
+      } else if (length(unseen) > 0L) {
+        labels <- toString(decode_column(unseen, table$codec[[other]]), width = 60L)
+        doubts <- c(doubts, sprintf("%s is never observed where %s is %s", table$name[k], table$name[other], labels))
+      }
+    }
+  }
+  sprintf("%s, so the slopes rest on a guess that their standard errors leave out.", doubts)
 }
 
 #' If the gaps do not depend on the outcome and no auxiliary variable affects it, the residuals of the analysis

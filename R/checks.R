@@ -15,6 +15,11 @@ refuse_argument <- function(x, arg, expected) {
   refuse("argument", "{.arg {arg}} must be {expected}, not {came}.", argument = arg, came = came)
 }
 
+# An argument that was left out may still have a default.
+force_given <- function(x, arg) {
+  withCallingHandlers(x, error = function(error) refuse("argument", "{.arg {arg}} must be given.", argument = arg))
+}
+
 is_number <- function(x) is.numeric(x) && length(x) == 1L && is.finite(x)
 
 check_flag <- function(x, arg = deparse1(substitute(x))) {
@@ -42,13 +47,16 @@ check_choice <- function(x, choices, arg = deparse1(substitute(x))) {
   if (identical(x, choices)) {
     return(choices[1L])
   }
-  if (!is.character(x) || length(x) != 1L || !x %in% choices) {
+  if (!is.character(x) || length(x) != 1L || !isTRUE(any(x == choices))) {
     refuse_argument(x, arg, paste("one of", toString(dQuote(choices, FALSE))))
   }
   x
 }
 
 check_data <- function(x, arg = deparse1(substitute(x))) {
+  if (missing(x)) {
+    force_given(x, arg)
+  }
   if (!is.data.frame(x)) {
     refuse_argument(x, arg, "a data frame")
   }
@@ -56,7 +64,10 @@ check_data <- function(x, arg = deparse1(substitute(x))) {
 }
 
 check_formula <- function(x, sides = 1:2, arg = deparse1(substitute(x))) {
-  if (!inherits(x, "formula") || !(length(x) - 1L) %in% sides) {
+  if (missing(x)) {
+    force_given(x, arg)
+  }
+  if (!inherits(x, "formula") || all(length(x) - 1L != sides)) {
     example <- if (2L %in% sides) "y ~ x + z" else "~ a + b"
     refuse_argument(x, arg, paste("a formula such as", example))
   }

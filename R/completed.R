@@ -150,8 +150,8 @@ design_values <- function(imputation, problem, nodes, number = 1L) {
   stochastic <- imputation$kind == "stochastic"
   columns <- if (stochastic) completed_columns(imputation, number, problem$columns) else problem$columns
   values <- core_evaluate(problem$program, columns, problem$rows, nodes)
-  open <- which(is.na(rowSums(values)))
-  if (!stochastic && length(open) > 0L) {
+  open <- if (!stochastic) which(is.na(rowSums(values)))
+  if (length(open) > 0L) {
     values[open, ] <- expected_nodes(imputation, problem, nodes, open)
   }
   values

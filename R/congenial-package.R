@@ -33,6 +33,10 @@ new_table <- function(columns, class = NULL) {
   columns
 }
 
+#' As `nrow()` of a data frame, without its two dispatches
+#' @noRd
+row_count <- function(data) .row_names_info(data, 2L)
+
 #' @param x An object of this package that has a `version`.
 #' @noRd
 check_version <- function(x) {

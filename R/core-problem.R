@@ -45,6 +45,10 @@ refuse_failure <- function(kind, name, where = "") {
         i = "Check the terms that use it, and its {.arg bounds}."
       ),
       analysis_domain = "A term of the analysis cannot be computed from some of the imputed values.",
+      unbounded = c(
+        "A term in {.var {name}} has no stable expectation, as when a denominator can come near zero.",
+        i = "Give the variable {.arg bounds}, make the term a column of the data, or use {.fn impute_stochastic}."
+      ),
       custom_model = c(
         "Deterministic imputation cannot use this model of {.var {name}}.",
         i = "Its terms may be any function of complete variables, but incomplete ones only as main effects."

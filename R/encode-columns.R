@@ -30,10 +30,11 @@ column_type <- function(x) {
 }
 
 check_column_shape <- function(x, name) {
-  if (inherits(x, "POSIXlt")) {
+  if (inherits(x, c("POSIXlt", "Period", "Interval"))) {
+    converter <- if (inherits(x, "POSIXlt")) "as.POSIXct" else "lubridate::as.duration" # nolint
     refuse(
       "column",
-      c("Column {.var {name}} is of class POSIXlt.", i = "Convert it with {.fn as.POSIXct}."),
+      c("Column {.var {name}} is of class {class(x)[1L]}.", i = "Convert it with {.fn {converter}}."),
       column = name
     )
   }

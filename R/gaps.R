@@ -30,8 +30,8 @@ is_gap <- function(column) {
 #' @param text Character vector without attributes, in any encoding, valid or not.
 #' @noRd
 is_blank_text <- function(text) {
-  # ASCII white space, then the UTF-8 bytes of the no-break, typographic and ideographic spaces.
-  blank <- "^(?:[ \\t-\\r]|\\xC2\\xA0|\\xE2\\x80[\\x80-\\x8A\\xAF]|\\xE3\\x80\\x80)*+$"
+  # ASCII white space, then the UTF-8 bytes of the no-break, typographic, zero-width and ideographic spaces.
+  blank <- "^(?:[ \\t-\\r]|\\xC2\\xA0|\\xE2\\x80[\\x80-\\x8D\\xAF]|\\xEF\\xBB\\xBF|\\xE3\\x80\\x80)*+$"
   values <- unique(text)
   text %in% values[is.na(values) | grepl(blank, enc2utf8(values), perl = TRUE, useBytes = TRUE)]
 }

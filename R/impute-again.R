@@ -37,14 +37,12 @@ keep_arguments <- function(request, columns) {
   request$auxiliary <- request$auxiliary[[1L]]
   keep <- function(x) {
     if (is.call(x)) {
-      keep_formula(x, columns)
-    } else if (is.list(x)) {
-      lapply(x, keep)
-    } else if (is.function(x) && is_users_code(x)) {
-      detach_function(x)
-    } else {
-      x
+      return(keep_formula(x, columns))
     }
+    for (k in seq_along(if (is.list(x)) x)) {
+      if (is.recursive(x[[k]])) x[[k]] <- keep(x[[k]])
+    }
+    if (is.function(x) && is_users_code(x)) detach_function(x) else x
   }
   keep(request[lengths(request) > 0L])
 }
@@ -53,11 +51,12 @@ keep_arguments <- function(request, columns) {
 #' @noRd
 keep_formula <- function(formula, columns) {
   words <- all.names(formula)
-  others <- unique(words[!words %in% c(columns, ".", "~", "+", "-", "*", ":", "(", "Surv", "strata", "cluster")])
+  words <- words[is.na(match(words, c("~", "+", "-", "*", ":", "(", "Surv", "strata", "cluster")))]
+  is_column <- !is.na(match(words, c(columns, ".")))
   is_base <- function(name) identical(get0(name, environment(formula) %||% globalenv()), baseenv()[[name]])
   # The full search takes a third of a millisecond. A name may be both a column and a function.
-  only_columns <- sum(words %in% columns) == sum(all.names(formula, functions = FALSE) %in% columns) &&
-    all(vapply(others, is_base, NA))
+  only_columns <- sum(is_column) == sum(!is.na(match(all.names(formula, functions = FALSE), c(columns, ".")))) &&
+    (all(is_column) || all(vapply(words[!is_column], is_base, NA)))
   named <- if (!only_columns) as.list(needed_environment(formula, columns), all.names = TRUE, sorted = TRUE)
   attributes(formula) <- list(named = named)
   formula

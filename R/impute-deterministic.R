@@ -111,7 +111,10 @@ node_variables <- function(blueprint, nodes) {
   while (any(inner <- nodes > count)) {
     nodes <- unique(c(nodes[!inner], unlist(blueprint$program$inputs[nodes[inner] - count])))
   }
-  sort(nodes[!nodes %in% evidence_variables(blueprint$table)])
+  used <- logical(count)
+  used[nodes] <- TRUE
+  used[evidence_variables(blueprint$table)] <- FALSE
+  seq_len(count)[used]
 }
 
 #' @param problem What `core_problem()` returns. The models are chosen on its rows.

@@ -16,7 +16,9 @@ new_imputation <- function(request, data, planned, ...) {
   columns <- planned$columns
   incomplete <- planned$summaries$moments[1L, ] < length(columns[[1L]])
   gaps <- vector("list", length(columns))
-  gaps[incomplete] <- lapply(columns[incomplete], core_gaps)
+  for (k in seq_along(columns)[incomplete]) {
+    gaps[[k]] <- core_gaps(columns[[k]])
+  }
   if (is.null(planned$rows) && is.null(request$skip)) {
     columns[table$plain & !table$derived] <- list(NULL)
   }
@@ -44,6 +46,9 @@ new_imputation <- function(request, data, planned, ...) {
 }
 
 check_imputation <- function(x, arg = deparse1(substitute(x))) {
+  if (missing(x)) {
+    force_given(x, arg)
+  }
   if (!inherits(x, "congenial_imputation")) {
     refuse_argument(x, arg, "the result of impute_stochastic() or impute_deterministic()")
   }
@@ -54,8 +59,9 @@ check_imputation <- function(x, arg = deparse1(substitute(x))) {
 #' @noRd
 training_columns <- function(imputation) {
   columns <- imputation$columns
-  shared <- lengths(columns) == 0L
-  columns[shared] <- lapply(unclass(imputation$data)[imputation$blueprint$table$name[shared]], as.double)
+  for (k in seq_along(columns)[lengths(columns) == 0L]) {
+    columns[[k]] <- as.double(.subset2(imputation$data, imputation$blueprint$table$name[k]))
+  }
   columns
 }
 
@@ -77,7 +83,7 @@ completed_columns <- function(imputation, number, columns = training_columns(imp
 #' @noRd
 data_rows <- function(imputation, rows) if (is.null(imputation$rows)) rows else imputation$rows[rows]
 
-count_rows <- function(imputation) if (is.null(imputation$rows)) nrow(imputation$data) else length(imputation$rows)
+count_rows <- function(imputation) if (is.null(imputation$rows)) row_count(imputation$data) else length(imputation$rows)
 
 #' Those of a variable's fills that belong to one group of `by`
 #' @noRd

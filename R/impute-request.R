@@ -24,7 +24,7 @@ new_request <- function(
   check_not_bare(auxiliary)
   check_not_bare(by)
   check_not_bare(weights)
-  if (nrow(check_data(data)) == 0L) {
+  if (row_count(check_data(data)) == 0L) {
     refuse("empty", "{.arg data} has no rows.")
   }
   list(
@@ -44,6 +44,9 @@ new_request <- function(
 
 # lm() takes `weights = w`, so users write it here too.
 check_not_bare <- function(x, arg = deparse1(substitute(x))) {
+  if (missing(x)) {
+    return(x)
+  }
   withCallingHandlers(x, error = function(error) {
     refuse(
       "argument",
@@ -63,7 +66,7 @@ as_column_formula <- function(x, arg) {
     return(stats::as.formula(call("~", sum), emptyenv()))
   }
   check_formula(x, sides = 1L, arg = arg)
-  if (!all(setdiff(all.names(x), all.vars(x)) %in% c("~", "+", "-", "("))) {
+  if (anyNA(match(all.names(x), c("~", "+", "-", "(", all.vars(x))))) {
     refuse(
       "argument",
       c(

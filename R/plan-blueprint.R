@@ -21,10 +21,13 @@ make_blueprint <- function(request, data) {
   named <- model_columns(request, read, outcome, data, env)
   names <- names(named)
 
-  sources <- unclass(data)[names]
-  codecs <- .mapply(describe_column, list(sources, names), NULL)
-  columns <- .mapply(encode_column, list(sources, codecs), NULL)
-  used <- usable_rows(columns, response, request$kind, nrow(data))
+  codecs <- columns <- vector("list", length(names))
+  for (k in seq_along(names)) {
+    source <- .subset2(data, names[k])
+    codecs[[k]] <- describe_column(source, names[k])
+    columns[[k]] <- encode_column(source, codecs[[k]])
+  }
+  used <- usable_rows(columns, response, request$kind, row_count(data))
   if (!is.null(used$rows)) {
     columns <- lapply(columns, `[`, used$rows)
     response[-1L] <- lapply(response[-1L], `[`, used$rows)
@@ -80,8 +83,11 @@ check_analysis_terms <- function(read, outcome, family) {
 #' @return The role of each column that the models use, as a named integer vector.
 #' @noRd
 model_columns <- function(request, read, outcome, data, env) {
-  bare <- as.character(read$variables[vapply(read$variables, is.symbol, NA)])
-  predictors <- read$columns[read$columns %in% c(bare, data_columns(read$columns, data, env))]
+  predictors <- data_columns(read$columns, data, env)
+  if (length(predictors) < length(read$columns)) {
+    bare <- as.character(Filter(is.symbol, read$variables))
+    predictors <- read$columns[read$columns %in% c(bare, predictors)]
+  }
   shared <- predictors[match(outcome$columns, predictors, 0L)]
   if (length(shared) > 0L && any(vapply(shared, function(name) any(is_gap(data[[name]])), NA))) {
     refuse(
@@ -95,7 +101,7 @@ model_columns <- function(request, read, outcome, data, env) {
   }
   further <- c(request$by, request$weights, names(request$skip))
   # A predictor cannot be computed without its condition.
-  for (name in rev(names(request$skip))) {
+  for (name in rev.default(names(request$skip))) {
     inputs <- data_columns(used_names(request$skip[[name]][[2L]]), data, environment(request$skip[[name]]))
     if (any(c(name, inputs) %in% outcome$columns)) {
       refuse_skip(name, "cannot involve the outcome")
@@ -103,22 +109,17 @@ model_columns <- function(request, read, outcome, data, env) {
     if (name %in% predictors) predictors <- union(predictors, inputs) else further <- c(further, inputs)
   }
   for (formula in c(request$auxiliary, request$models)) {
-    own <- read_formula(formula, data)$columns
-    further <- c(
-      further,
-      own[own %in% data_columns(own, data, environment(formula))],
-      if (length(formula) == 3L) all.vars(formula[[2L]])
-    )
+    own <- data_columns(formula_columns(formula, data), data, environment(formula))
+    further <- c(further, own, if (length(formula) == 3L) all.vars(formula[[2L]]))
   }
   further <- unique.default(further[!further %in% c(predictors, outcome$columns)])
   check_columns_exist(c(predictors, further), data)
   if (length(predictors) + length(further) == 0L && is.null(outcome)) {
     refuse("formula", "The formula names no column.")
   }
-  stats::setNames(
-    rep(roles[c("predictor", "auxiliary")], c(length(predictors), length(further))),
-    c(predictors, further)
-  )
+  named <- rep.int(roles[c("predictor", "auxiliary")], c(length(predictors), length(further)))
+  names(named) <- c(predictors, further)
+  named
 }
 
 # Rows that say nothing, or that the analysis cannot use, stay as they are.

@@ -99,7 +99,7 @@ freeze_outcome <- function(outcome, data, env) {
 
 outcome_value <- function(outcome, data, env) {
   if (is.symbol(outcome$expr)) {
-    return(data[[outcome$label]])
+    return(.subset2(data, outcome$label))
   }
   columns <- plain_columns(data, outcome$columns)
   value <- evaluate_term(outcome$frozen %||% outcome$expr, columns, env, outcome$label)

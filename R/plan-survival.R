@@ -1,7 +1,7 @@
 # Survival outcomes, read as Surv() reads them but without loading survival, which takes a second.
 
 is_survival <- function(expr, data) {
-  if (is.symbol(expr)) inherits(data[[as.character(expr)]], "Surv") else rlang::is_call(expr, "Surv")
+  if (is.symbol(expr)) inherits(.subset2(data, as.character(expr)), "Surv") else rlang::is_call(expr, "Surv")
 }
 
 #' @inheritParams read_outcome

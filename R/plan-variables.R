@@ -9,25 +9,33 @@ all_methods <- c(numeric_methods, "pmm", "logistic", "multinomial", "ordinal")
 #' @noRd
 describe_variables <- function(table, columns, summaries, declared, request, outcome) {
   moments <- summaries$moments
-  types <- vapply(table$codec, `[[`, "", "type")
-  table$categorical <- types != "number" | table$name %in% declared
-  table$plain <- !table$categorical & lengths(lapply(table$codec, `[[`, "attributes")) == 0L
   levels <- summaries$values
-  for (k in which(table$categorical)) {
+  method <- rep.int("auto", length(levels))
+  categorical <- plain <- integer <- logical(length(levels))
+  for (k in seq_along(levels)) {
+    codec <- table$codec[[k]]
+    is_declared <- any(declared == table$name[k])
+    categorical[k] <- codec$type != "number" || is_declared
+    plain[k] <- !categorical[k] && length(codec$attributes) == 0L
+    integer[k] <- codec$integer
+    if (!categorical[k]) {
+      next
+    }
+    method[k] <- if (any(codec$attributes$class == "ordered")) "ordinal" else "multinomial"
     if (length(levels[[k]]) == 0L) {
       levels[[k]] <- sort(unique(columns[[k]]))
     }
-    labels <- table$codec[[k]]$labels[levels[[k]]] %||% paste0("v", seq_along(levels[[k]]))
-    is_text <- types[k] == "text" && !table$name[k] %in% declared
-    if (is_text || length(labels) > 2L || types[k] == "factor") {
+    labels <- codec$labels[levels[[k]]] %||% paste0("v", seq_along(levels[[k]]))
+    is_text <- codec$type == "text" && !is_declared
+    if (is_text || length(labels) > 2L || codec$type == "factor") {
       check_labels(labels, table$name[k], moments[1L, k], is_text)
     }
   }
+  table$categorical <- categorical
+  table$plain <- plain
   counts <- lengths(levels)
-  method <- rep("auto", length(counts))
-  method[table$categorical] <- "multinomial"
-  method[vapply(table$codec, function(codec) "ordered" %in% codec$attributes$class, NA)] <- "ordinal"
-  method[counts == 2L] <- "logistic"
+  # Two fractions, seen once each, are two measurements.
+  method[counts == 2L & (categorical | moments[6L, ] == 1 | moments[1L, ] > 2)] <- "logistic"
   response <- match(roles[["outcome"]], table$role, 0L)
   if (isTRUE(outcome$family == "ordinal")) {
     levels[[response]] <- outcome$levels
@@ -43,7 +51,7 @@ describe_variables <- function(table, columns, summaries, declared, request, out
 
   # Whole numbers stay whole however they are stored, unless a continuous model was asked for.
   loose <- table$method %in% numeric_methods & table$method != "count" & !(table$derived & table$method == method)
-  table$whole <- table$whole & (!loose | vapply(table$codec, `[[`, NA, "integer"))
+  table$whole <- table$whole & (!loose | integer)
   if (!is.null(outcome) && !is.symbol(outcome$expr)) {
     table$whole[table$derived] <- FALSE
   }
@@ -59,7 +67,7 @@ apply_methods <- function(table, request, columns, moments, outcome) {
   if (is.null(names(method))) {
     two_valued <- lengths(table$levels) == 2L & !(identical(method, list("mean")) || identical(method, list("pmm")))
     numeric <- !table$categorical & !two_valued & (!table$derived | identical(outcome$family, "gaussian"))
-    targets <- which(numeric & (incomplete | identical(method, list("normal"))))
+    targets <- seq_along(numeric)[numeric & (incomplete | identical(method, list("normal")))]
     method <- rep(method, length(targets))
   } else {
     targets <- find_variables(names(method), table, outcome, "method")
@@ -70,7 +78,7 @@ apply_methods <- function(table, request, columns, moments, outcome) {
       table$method[k] <- "user"
       next
     }
-    if (method[[i]] %in% c("multinomial", "ordinal") && length(table$levels[[k]]) == 0L) {
+    if (any(method[[i]] == c("multinomial", "ordinal")) && length(table$levels[[k]]) == 0L) {
       table$levels[[k]] <- sort(unique(columns[[k]]))
     }
     check_method_fits(method[[i]], table$name[k], table$categorical[k], length(table$levels[[k]]), moments[, k])
@@ -109,11 +117,11 @@ check_method_fits <- function(method, name, categorical, levels, moments) {
     "it is categorical"
   } else if (method == "logistic" && levels != 2L) {
     "it has more than two values"
-  } else if (method %in% c("multinomial", "ordinal") && levels > min(most_levels, max(10, moments[1L] / 2))) {
+  } else if (any(method == c("multinomial", "ordinal")) && levels > min(most_levels, max(10, moments[1L] / 2))) {
     "it has too many distinct values"
   } else if (method == "count" && (moments[4L] < 0 || moments[6L] == 0)) {
     "it is not whole numbers from zero"
-  } else if (method %in% c("two_part", "skewed", "mixture") && levels %in% 2:3) {
+  } else if (any(method == c("two_part", "skewed", "mixture")) && levels %in% 2:3) {
     "it has too few distinct values"
   }
   if (!is.null(cause)) {
@@ -129,7 +137,7 @@ compile_variables <- function(builder, request, data, outcome, summaries, skips)
   table <- builder$table
   count <- length(table$name)
   table$level_nodes <- table$indicators <- table$custom <- table$unidentified <- vector("list", count)
-  for (k in which(table$categorical | skips$applies > 0L)) {
+  for (k in seq_len(count)[table$categorical | skips$applies > 0L]) {
     node <- skips$effective[k]
     if (table$categorical[k]) {
       table$level_nodes[[k]] <- vapply(table$levels[[k]], equals_node, 1L, builder = builder, node = node)
@@ -151,99 +159,10 @@ compile_variables <- function(builder, request, data, outcome, summaries, skips)
     k <- find_variables(as.character(formula[[2L]]), table, outcome, "models")
     table$custom[[k]] <- compile_custom_model(builder, formula, data, outcome, request$use_outcome)
   }
+  for (k in seq_len(count)[!table$plain & !table$categorical & lengths(table$levels) == 0L]) {
+    limit_by_class(builder, k, summaries$moments[4:5, k], request$kind == "stochastic")
+  }
   table$lower <- builder$lower
   table$upper <- builder$upper
   limit_draws(table, request$bounds, outcome, summaries)
-}
-
-#' Narrow the domains of the terms by all else that limits a variable
-#' @param bounds The user's, or `NULL`.
-#' @noRd
-limit_draws <- function(table, bounds, outcome, summaries) {
-  # Where the end of R's integers is within reach, draws stop at it.
-  size <- pmax.int(-summaries$moments[4L, ], summaries$moments[5L, ])
-  for (k in which(table$whole & size > 1e8 & size <= .Machine$integer.max)) {
-    if (table$codec[[k]]$integer && !"integer64" %in% table$codec[[k]]$attributes$class) {
-      table <- apply_bounds(table, k, c(-1, 1) * .Machine$integer.max, summaries$moments)
-    }
-  }
-  places <- find_variables(names(bounds), table, outcome, "bounds")
-  for (i in seq_along(bounds)) {
-    if (!table$derived[places[i]]) table <- apply_bounds(table, places[i], bounds[[i]], summaries$moments)
-  }
-  if (!is.null(outcome$limits)) {
-    table <- apply_bounds(table, match(roles[["outcome"]], table$role), outcome$limits, summaries$moments)
-  }
-  table
-}
-
-compile_custom_model <- function(builder, formula, data, outcome, use_outcome) {
-  target <- as.character(formula[[2L]])
-  usable <- builder$table$name[use_outcome | !builder$table$derived]
-  read <- read_formula(formula, unclass(data)[intersect(usable, names(data))])
-  if (length(c(read$offset, read$strata)) > 0L || !read$intercept || target %in% read$columns) {
-    refuse(
-      "formula",
-      "The model of {.var {target}} must have an intercept, and no offset, strata or term in {.var {target}}.",
-      column = target
-    )
-  }
-  of_outcome <- setdiff(intersect(read$columns, outcome$columns), builder$table$name[!builder$table$derived])
-  if (length(of_outcome) > 0L && !use_outcome) {
-    refuse(
-      "formula",
-      "The model of {.var {target}} uses the outcome, and {.arg use_outcome} is {.code FALSE}.",
-      column = target
-    )
-  }
-  builder$env <- environment(formula)
-  compile_design(builder, name_outcome(read, outcome, builder$table$name[builder$table$derived], target))$design
-}
-
-# In a user's model the outcome is written as in the analysis, or by the columns of Surv().
-name_outcome <- function(read, outcome, names, target) {
-  written <- list(outcome$expr)
-  if (!is.null(outcome$causes) && is.call(outcome$expr)) {
-    written <- as.list(match.call(function(time, time2, event, ...) NULL, outcome$expr))[-1L]
-    written <- written[if (length(written) == 3L) c(2L, 3L, 1L) else seq_along(written)]
-  }
-  rename <- function(expr) {
-    k <- Position(function(known) identical(known, expr), written)
-    if (!is.na(k)) {
-      return(as.symbol(names[k]))
-    }
-    if (is.symbol(expr) && as.character(expr) %in% setdiff(outcome$columns, names) && is.null(outcome$causes)) {
-      refuse(
-        "formula",
-        "In the model of {.var {target}}, write the outcome as {.code {outcome$label}}.",
-        column = target
-      )
-    }
-    if (is.call(expr)) as.call(c(expr[[1L]], lapply(as.list(expr)[-1L], rename))) else expr
-  }
-  read$variables <- lapply(read$variables, rename)
-  read
-}
-
-apply_bounds <- function(table, k, bounds, moments) {
-  name <- table$name[k]
-  if (table$categorical[k]) {
-    refuse("bounds", "{.var {name}} is categorical, and cannot have bounds.", column = name)
-  }
-  if (moments[4L, k] < bounds[1L] || moments[5L, k] > bounds[2L]) {
-    refuse(
-      "bounds",
-      c(
-        "Some observed values of {.var {name}} are outside its bounds.",
-        i = "They run from {signif(moments[4L, k], 6)} to {signif(moments[5L, k], 6)}."
-      ),
-      column = name
-    )
-  }
-  if (table$whole[k]) {
-    bounds <- c(ceiling(bounds[1L]), floor(bounds[2L]))
-  }
-  table$lower[k] <- max(table$lower[k], bounds[1L])
-  table$upper[k] <- min(table$upper[k], bounds[2L])
-  table
 }

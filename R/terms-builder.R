@@ -6,10 +6,10 @@
 #' @param program A finished program to add to, or `NULL`.
 #' @noRd
 new_builder <- function(table, columns, env, program = NULL) {
-  builder <- new.env(parent = emptyenv())
+  builder <- new.env(hash = FALSE, parent = emptyenv())
   builder$table <- table
-  for (rule in Filter(function(rule) !is.null(rule$program), table$skips)) {
-    columns[[rule$variable]] <- effective_column(rule, table, columns)
+  for (rule in table$skips) {
+    if (!is.null(rule$program)) columns[[rule$variable]] <- effective_column(rule, table, columns)
   }
   builder$columns <- columns
   builder$env <- env

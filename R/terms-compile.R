@@ -1,6 +1,6 @@
 # Turns a frozen term into nodes. The result is a "value": `nodes`, one for each column; `kind`, one of "number",
 # "logical" and "factor"; for a matrix its column `names`; for a factor its `codes`, `levels`, `ordered` and
-# `contrasts`; and, where it is slope * variable + intercept, those three as `line`.
+# `contrasts`; and, where it is slope * variable + intercept, those three as `line`, which a power of it has as `root`.
 
 number_value <- function(nodes, line = NULL, names = NULL) {
   list(kind = "number", nodes = nodes, line = line, names = names)
@@ -155,7 +155,8 @@ compile_operation <- function(builder, name, values) {
     return(number_value(add_node(builder, "/", vapply(nodes, add_node, 1L, builder = builder, operation = "log"))))
   }
   if (name == "^" && isTRUE(lines[[2L]][2L] == 0 && lines[[2L]][3L] %in% 2:6)) {
-    return(number_value(Reduce(function(a, b) add_node(builder, "*", c(a, b)), rep(nodes[1L], lines[[2L]][3L]))))
+    power <- Reduce(function(a, b) add_node(builder, "*", c(a, b)), rep(nodes[1L], lines[[2L]][3L]))
+    return(c(number_value(power), list(root = lines[[1L]])))
   }
   if (length(values) != 1L + (name %in% core_binary) + 2L * (name == "ifelse")) {
     return(NULL)
@@ -183,47 +184,4 @@ combine_lines <- function(name, lines) {
     "*" = c(a[1L] + b[1L], a[2L] * b[3L] + b[2L] * a[3L], a[3L] * b[3L]),
     "/" = if (b[1L] == 0) a / c(1, b[3L], b[3L])
   )
-}
-
-# Where a function's domain is an interval of one variable, draws are truncated to it.
-note_domain <- function(builder, name, values) {
-  exponent <- if (name == "^") values[[2L]]$line
-  fractional <- !is.null(exponent) && exponent[1L] == 0 && exponent[3L] != abs(round(exponent[3L]))
-  domain <- switch(
-    name,
-    log = ,
-    log2 = ,
-    log10 = ,
-    sqrt = ,
-    "/" = c(0, Inf),
-    "^" = if (fractional) c(0, Inf),
-    log1p = c(-1, Inf),
-    qlogis = c(0, 1),
-    asin = c(-1, 1)
-  )
-  if (!is.null(domain)) {
-    restrict_variable(builder, values[[if (name == "/") 2L else 1L]]$line, domain, name %in% c("sqrt", "asin", "^"))
-  }
-}
-
-#' @param line The `line` of a value, or `NULL`.
-#' @param domain Numeric vector of two: the interval in which that value must lie.
-#' @param closed Flag, or one for each end. Whether the ends belong to it.
-#' @noRd
-restrict_variable <- function(builder, line, domain, closed) {
-  if (is.null(line) || line[1L] == 0 || !is.finite(line[2L]) || line[2L] == 0) {
-    return(invisible())
-  }
-  variable <- line[1L]
-  ends <- (domain - line[3L]) / line[2L]
-  closed <- rep_len(closed, 2L)[order(ends)]
-  ends <- sort(ends)
-  if (builder$table$whole[variable]) {
-    ends <- ifelse(closed, c(ceiling(ends[1L]), floor(ends[2L])), c(floor(ends[1L]) + 1, ceiling(ends[2L]) - 1))
-  }
-  seen <- range(builder$columns[[variable]], na.rm = TRUE)
-  if (seen[1L] >= ends[1L] && seen[2L] <= ends[2L]) {
-    builder$lower[variable] <- max(builder$lower[variable], ends[1L])
-    builder$upper[variable] <- min(builder$upper[variable], ends[2L])
-  }
 }

@@ -11,13 +11,14 @@
 read_formula <- function(formula, data) {
   names <- all.names(formula[[length(formula)]])
   check_supported(formula, names)
-  if ("." %in% names) {
+  dot <- any(names == ".")
+  if (dot) {
     check_dot(data)
   }
-  terms <- withCallingHandlers(stats::terms.formula(formula, data = if ("." %in% names) data), error = function(error) {
+  terms <- withCallingHandlers(stats::terms.formula(formula, data = if (dot) data), error = function(error) {
     refuse("formula", "The formula cannot be read.", parent = error)
   })
-  variables <- as.list(attr(terms, "variables"))[-1L]
+  variables <- as.vector(attr(terms, "variables"), "list")[-1L]
   factors <- attr(terms, "factors")
   if (length(factors) == 0L) {
     factors <- matrix(0L, length(variables), 0L)
@@ -28,7 +29,7 @@ read_formula <- function(formula, data) {
     refuse("formula", "The outcome {.code {deparse1(variables[[1L]])}} is also among the predictors.")
   }
   for (special in c("strata", "cluster")) {
-    if (!special %in% names) {
+    if (!any(names == special)) {
       next
     }
     found <- vapply(variables, rlang::is_call, NA, special, ns = c("", "survival"))
@@ -39,20 +40,30 @@ read_formula <- function(formula, data) {
     read[[special]] <- unlist(lapply(variables[found], function(call) as.list(call)[-1L]), use.names = FALSE)
     factors <- factors[, !with_special, drop = FALSE]
   }
-  used <- .rowSums(factors, nrow(factors), ncol(factors)) > 0
+  used <- .rowSums(factors, length(variables), dim(factors)[2L]) > 0
   read$variables <- variables[used]
   read$factors <- factors[used, , drop = FALSE]
   read$columns <- used_names(as.call(c(quote(c), read$variables, read$offset, read$strata)))
-  if ("C" %in% names) {
+  if (any(names == "C")) {
     # C() takes the bare names of contrasts.
     read$columns <- setdiff(read$columns, setdiff(c("treatment", "helmert", "SAS"), names(data)))
   }
   read
 }
 
+#' The names that a formula's right-hand side uses
+#' @inheritParams read_formula
+#' @noRd
+formula_columns <- function(formula, data) {
+  right <- formula[[length(formula)]]
+  names <- all.vars(right)
+  is_sum <- !anyNA(match(all.names(right), c("+", names[names != "."])))
+  if (is_sum) names else read_formula(formula, data)$columns
+}
+
 check_supported <- function(formula, names) {
   special <- c("|", "||", "tt", "frailty", "pspline", "ridge", "s", "te", "Error")
-  if (!any(names %in% special)) {
+  if (all(match(names, special, 0L) == 0L)) {
     return(invisible())
   }
   variables <- as.list(attr(stats::terms(formula, allowDotAsName = TRUE), "variables"))[-1L]
@@ -157,39 +168,37 @@ check_defined <- function(builder, nodes, expr) {
 compile_design <- function(builder, read, intercept = read$intercept) {
   factors <- read$factors
   values <- lapply(read$variables, compile_formula_variable, builder = builder)
-  kinds <- vapply(values, `[[`, "", "kind")
   if (!intercept) {
-    first <- which(factors > 0L & kinds != "number")[1L]
+    first <- which(factors > 0L & vapply(values, `[[`, "", "kind") != "number")[1L]
     if (!is.na(first)) factors[first] <- 2L
   }
-  labels <- rownames(factors)
-  is_main <- vapply(read$variables, is.symbol, NA) &
-    vapply(values, function(value) value$nodes[1L], 1L) <= length(builder$columns)
-  widths <- vapply(values, function(value) max(length(value$nodes), length(value$codes) - 1L), 1)
-  terms <- lapply(seq_len(ncol(factors)), function(term) {
-    parts <- which(factors[, term] > 0L)
+  labels <- dimnames(factors)[[1L]]
+  columns <- vector("list", dim(factors)[2L])
+  is_main <- logical(length(columns))
+  for (term in seq_along(columns)) {
+    parts <- seq_along(values)[factors[, term] > 0L]
+    first <- parts[1L]
     if (length(parts) > 1L) {
-      check_size(0L, 0L, prod(widths[parts]))
+      widths <- vapply(values[parts], function(value) max(length(value$nodes), length(value$codes) - 1L), 1)
+      check_size(0L, 0L, prod(widths))
+    } else {
+      is_main[term] <- is.symbol(read$variables[[first]]) && values[[first]]$nodes[1L] <= length(builder$columns)
     }
-    columns <- term_columns(builder, values[[parts[1L]]], labels[parts[1L]], factors[parts[1L], term])
+    nodes <- term_columns(builder, values[[first]], labels[first], factors[first, term])
     for (part in parts[-1L]) {
-      columns <- multiply_columns(
-        builder,
-        columns,
-        term_columns(builder, values[[part]], labels[part], factors[part, term])
-      )
+      further <- term_columns(builder, values[[part]], labels[part], factors[part, term])
+      nodes <- multiply_columns(builder, nodes, further)
     }
-    list(columns, length(parts) == 1L && is_main[parts])
-  })
-  columns <- lapply(terms, `[[`, 1L)
+    columns[[term]] <- nodes
+  }
   design <- c(integer(), unlist(columns))
-  assign <- rep.int(seq_along(terms), lengths(columns))
+  assign <- rep.int(seq_along(columns), lengths(columns))
   list(
-    design = unname(design),
-    names = names(design) %||% character(),
+    design = as.integer(design),
+    names = as.character(names(design)),
     assign = assign,
-    labels = colnames(factors),
-    curves = unname(design[!vapply(terms, `[[`, NA, 2L)[assign]]),
+    labels = dimnames(factors)[[2L]],
+    curves = as.integer(design[!is_main[assign]]),
     intercept = intercept,
     offset = compile_offset(builder, read$offset),
     strata = compile_strata(builder, read$strata)
@@ -270,7 +279,10 @@ compile_offset <- function(builder, offsets) {
 compile_strata <- function(builder, strata) {
   node <- 0L
   count <- 1
-  for (expr in Filter(is.language, strata)) {
+  for (expr in strata) {
+    if (!is.language(expr)) {
+      next
+    }
     value <- compile_formula_variable(builder, call("factor", expr))
     inputs <- c(value$nodes, if (node > 0L) node)
     node <- add_node(builder, "combination", inputs, c(count, if (node > 0L) 1, if (node > 0L) -count else 0))

@@ -16,8 +16,8 @@ Imputes missing data from the formula of the analysis that will follow. Multiple
 \item \code{congenial.max_bytes}: the most memory that one job may ask for. The default is 64 GB.
 }
 
-If the environment variable \code{CONGENIAL_PORTABLE} is set when the package first computes, it uses no AVX2
-instructions. Results then differ by rounding error.
+If the environment variable \code{CONGENIAL_PORTABLE} is set when the package first computes, it uses no AVX
+instructions, and results differ by rounding error. The value \code{avx2} turns off only AVX-512, which changes no result.
 }
 
 \author{

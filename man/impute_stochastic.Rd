@@ -98,6 +98,7 @@ equations.
    \code{"unequal_spread"} \tab the log of the spread is linear too \tab  \cr
    \code{"skewed"} \tab a fitted power or logit transform, or skewed or heavy-tailed residuals \tab  \cr
    \code{"two_part"} \tab a mass at the lowest (or highest) value, and a skewed rest \tab variables with such a mass \cr
+   \code{"mixture"} \tab two clusters of values, whose shares change with the predictors \tab  \cr
    \code{"count"} \tab negative binomial \tab  \cr
    \code{"logistic"} \tab logistic regression \tab two values \cr
    \code{"multinomial"} \tab multinomial logistic regression \tab factors and text \cr

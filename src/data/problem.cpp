@@ -24,6 +24,16 @@ bool Problem::is_complete(int node) const {
   return std::none_of(used.begin(), used.end(), [&](int variable) { return incomplete(variable); });
 }
 
+Ints Problem::observed_rows(const Ints& needed, Rows among) const {
+  Ints kept(among.begin(), among.end());
+  for (const int variable : needed) {
+    if (!incomplete(variable)) continue;
+    const auto missing = [&](int row) { return std::isnan(columns[variable][row]); };
+    kept.erase(std::remove_if(kept.begin(), kept.end(), missing), kept.end());
+  }
+  return kept;
+}
+
 Feature Problem::feature(int node, bool centred) const {
   const Summary summary = node < length(variables) ? variables[node].summary : summarise_node(*this, node);
   Feature result;

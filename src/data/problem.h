@@ -59,6 +59,7 @@ struct Problem {
 
   bool incomplete(int variable) const { return variables[variable].summary.observed < rows; }
   bool is_complete(int node) const;
+  Ints observed_rows(const Ints& needed, Rows among) const;  // in which all those variables are observed
 
   // A node, standardised by the rows in which it can be computed.
   Feature feature(int node, bool centred = true) const;

@@ -42,11 +42,14 @@ class ExpectedFrame {
     Table expected(length(open), length(nodes_));
     expect_nodes(joint, problem.columns, open, nodes_, problem.constraints, expected);
     if (!expected.allFinite()) throw Failure("analysis_domain");
+    const double farthest = 100 + 3 * std::sqrt(problem.rows);  // no observed value is a root of n out
     for (int i = 0, place = 0; i < length(open); ++i) {
       while (rows_[place] != open[i]) ++place;
       for (int k = 0; k < length(columns_); ++k) {
         const Transform& transform = model_.set[columns_[k]].transform;
-        frame.features(place, columns_[k]) = (expected(i, k) - transform.centre) / transform.scale;
+        const double value = (expected(i, k) - transform.centre) / transform.scale;
+        if (std::abs(value) > farthest) throw Failure("unbounded", problem.program.uses(nodes_[k]).back());
+        frame.features(place, columns_[k]) = value;
       }
     }
   }

@@ -8,22 +8,10 @@ bool in_block(const Form& form) {
   return is_least_squares(form) || (form.method == "skewed" && !form.spread);
 }
 
-Ints observed_rows(const Problem& problem, const Ints& variables) {
-  Ints rows = sequence(problem.rows);
-  for (const int variable : variables) {
-    if (!problem.incomplete(variable)) continue;
-    const auto missing = [&](int row) { return std::isnan(problem.columns[variable][row]); };
-    rows.erase(std::remove_if(rows.begin(), rows.end(), missing), rows.end());
-  }
-  return rows;
-}
-
-double squared_error(const ModelSpec& spec, const Frame& frame, Rows rows) {
+Array fitted_means(const ModelSpec& spec, const Frame& frame, Rows rows) {
   const std::unique_ptr<Model> model = make_model(spec);
   model->fit({frame, rows});
-  return (model->mean(model->predict(frame, rows)) - gather(frame.values(spec.variable), rows))
-      .square()
-      .sum();
+  return model->mean(model->predict(frame, rows));
 }
 
 class Specifier {
@@ -44,7 +32,13 @@ class Specifier {
       if (known[variable]) forms_[variable] = *known[variable];
       if (!known[variable] && is_open(problem_, variable, forms_[variable])) open.push_back(variable);
     }
-    if (!open.empty()) choose_forms(open);
+    // A variable that is straight in another need not be so in that one's transform.
+    for (int pass = 0; pass < 2 && !open.empty(); ++pass) {
+      choose_forms(open);
+      const auto bent = [&](int variable) { return forms_[variable].transform.kind != Transform::kIdentity; };
+      if (std::none_of(open.begin(), open.end(), bent)) break;
+      open.erase(std::remove_if(open.begin(), open.end(), bent), open.end());
+    }
     for (const int variable : modelled_) make_parametric(variable);
 
     // Categories before grids, and the longest first, which keeps the large multinomial models small.
@@ -123,12 +117,13 @@ class Specifier {
     FeatureSet set(problem_.program);
     const Ints given = given_columns(set);
     for (const int variable : modelled_) add_main_effects(problem_, variable, forms_[variable], set);
-    const Ints complete = thin(observed_rows(problem_, present_), kMostSearchRows);
+    const Ints all = sequence(problem_.rows);
+    const Ints complete = thin(problem_.observed_rows(present_, all), kMostSearchRows);
     const bool enough = length(complete) >= std::max(50, 5 * set.size());
     std::optional<Frame> frame;
     for (const int variable : open) {
       if (!enough)
-        frame.emplace(set, problem_.columns, thin(observed_rows(problem_, {variable}), kMostSearchRows));
+        frame.emplace(set, problem_.columns, thin(problem_.observed_rows({variable}, all), kMostSearchRows));
       if (!frame) frame.emplace(set, problem_.columns, complete);
       Ints columns;
       for (const int column : enough ? sequence(set.size()) : given) {
@@ -144,7 +139,8 @@ class Specifier {
     }
   }
 
-  // Where only its mean is used, a variable keeps the linear model unless another predicts it better.
+  // Where only its mean is used, a variable keeps the linear model unless another predicts it better, or as
+  // well and without a change of sign.
   bool improves(ModelSpec spec, Form chosen, const Frame& frame, Rows rows) const {
     const Variable& about = problem_.variables[spec.variable];
     Flags unknown(parts_.size(), false);
@@ -157,10 +153,13 @@ class Specifier {
       return true;
     if (chosen.method != "count" && chosen.transform.kind == Transform::kIdentity) return false;
     spec.whole = false;
-    const double linear = squared_error(spec, frame, rows);
+    const Array y = gather(frame.values(spec.variable), rows);
+    const Array linear = fitted_means(spec, frame, rows);
     chosen.shape = false;
     spec.form = chosen;
-    return squared_error(spec, frame, rows) < linear * (1 - 4.0 / rows.size());
+    const double ratio = (fitted_means(spec, frame, rows) - y).square().sum() / (linear - y).square().sum();
+    const bool impossible = about.summary.min >= 0 && linear.minCoeff() < 0;
+    return ratio < 1 + (impossible ? 4.0 : -4.0) / rows.size();
   }
 
   // No donors, no user's function, and no shape that the block cannot hold.

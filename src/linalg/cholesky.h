@@ -10,7 +10,7 @@ namespace congenial {
 // worth one observation in that direction alone.
 class Cholesky {
  public:
-  static constexpr double kTolerance = 1e-11;  // on the unexplained share of a column's sum of squares
+  static constexpr double kTolerance = 1e-13;  // on the unexplained share of a column's sum of squares
 
   Cholesky() = default;
   // A is these rows and columns of a symmetric matrix, or all of them.

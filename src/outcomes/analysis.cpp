@@ -1,6 +1,7 @@
 #include "outcomes/analysis.h"
 
 #include "linalg/dense.h"
+#include "outcomes/redundant.h"
 #include "parallel/tasks.h"
 
 namespace congenial {
@@ -50,6 +51,7 @@ AnalysisModel::AnalysisModel(const Problem& the_problem)
     : problem(the_problem), set(problem.program), spec(outcome_spec(problem, set)) {
   spec.prior = false;
   spec.exact = true;
+  for (const int column : redundant_columns(problem, set, spec.columns)) set.silence(column);
 }
 
 Factors AnalysisModel::make(const Vector* slopes) const {
@@ -64,7 +66,8 @@ Factors AnalysisModel::make(const Vector* slopes) const {
     fixed.offset.head(spec.offset.size()) = spec.offset;
     for (int j = 0; j < count; ++j) {
       const int column = spec.columns[length(spec.columns) - count + j];
-      fixed.offset[column] += (*slopes)[cause * count + j] * set[column].transform.scale;
+      const double scale = set[column].transform.scale;
+      if (scale < kInfinity) fixed.offset[column] += (*slopes)[cause * count + j] * scale;
     }
     factors.push_back(std::move(make_outcome(problem, fixed)[cause]));
   }

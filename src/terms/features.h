@@ -27,6 +27,8 @@ class FeatureSet {
   // Returns the feature's column. One that is there already is not added again.
   int add(const Feature& feature);
 
+  void silence(int column) { features_[column].transform.scale = kInfinity; }  // it is then zero throughout
+
   const Program& program() const { return *program_; }
   int size() const { return length(features_); }
   int width() const;  // with the padding that the kernels need

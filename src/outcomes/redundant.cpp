@@ -1,0 +1,63 @@
+#include "outcomes/redundant.h"
+
+#include "data/frame.h"
+#include "linalg/cholesky.h"
+#include "linalg/dense.h"
+#include "linalg/kernels.h"
+
+namespace congenial {
+namespace {
+
+constexpr int kSpareRows = 10;  // beyond those that any relation among the columns could fit
+
+Ints rows_with(const Problem& problem, const FeatureSet& set, const Ints& columns, Rows candidates) {
+  Ints variables;
+  for (const int column : columns)
+    variables.insert(variables.end(), set.variables_of(column).begin(), set.variables_of(column).end());
+  std::sort(variables.begin(), variables.end());
+  variables.erase(std::unique(variables.begin(), variables.end()), variables.end());
+  return problem.observed_rows(variables, candidates);
+}
+
+// Whether the combination of features is zero wherever its terms are observed.
+bool holds(const Problem& problem, const FeatureSet& set, const Vector& relation, Rows all) {
+  Ints terms;
+  for (int column = 0; column < set.size(); ++column) {
+    if (std::abs(relation[column]) > 1e-7) terms.push_back(column);
+  }
+  const Ints rows = rows_with(problem, set, terms, all);
+  const auto complete = [&](int column) { return column == 0 || problem.is_complete(set[column].node); };
+  if (length(rows) < kSpareRows + 2 * length(terms) || std::all_of(terms.begin(), terms.end(), complete))
+    return false;
+  for (int start = 0; start < length(rows); start += kBatch) {
+    const Frame frame(set, problem.columns, Rows(rows).slice(start, kBatch));
+    Array values(frame.rows());
+    row_dots(frame.features, sequence(frame.rows()), relation.data(), set.width(), values.data());
+    if (values.abs().maxCoeff() > 1e-5) return false;
+  }
+  return true;
+}
+
+}  // namespace
+
+// Relations are looked for in some complete rows, and then tried on all others.
+Ints redundant_columns(const Problem& problem, const FeatureSet& set, const Ints& columns) {
+  if (length(problem.analysis.design) < 2) return {};
+  const Ints all = sequence(problem.rows);
+  const int enough = 200 + 4 * length(columns);
+  const Ints rows = thin(rows_with(problem, set, columns, thin(all, 50 * enough)), enough);
+  if (length(rows) < kSpareRows + length(columns)) return {};
+  const Matrix cross = cross_product(Frame(set, problem.columns, rows).features, sequence(length(rows)));
+  const Cholesky factor(cross, columns);
+  Ints found;
+  for (int j = 0; j < length(columns); ++j) {
+    if (!factor.aliased()[j]) continue;
+    const Vector others = factor.solve(gather(&cross(columns[j], 0), columns));
+    Vector relation = Vector::Unit(set.width(), columns[j]);
+    for (int k = 0; k < j; ++k) relation[columns[k]] -= others[k];
+    if (!relation.isZero() && holds(problem, set, relation, all)) found.push_back(columns[j]);
+  }
+  return found;
+}
+
+}  // namespace congenial
