@@ -41,7 +41,9 @@ open_study_state <- function(design, path, seed, drawn, backend) {
   }
   saved <- read_checkpoint(path)
   parts <- union(names(state$fingerprint), names(saved$fingerprint))
-  same <- state$fingerprint[parts] == saved$fingerprint[parts]
+  # Under R 4.4 and later, version 0.1.0 of the package hashed NULL as text.
+  same <- saved$fingerprint[parts] == state$fingerprint[parts] |
+    saved$fingerprint[parts] == study_fingerprint(design, null = "NULL")[parts]
   changed <- c(if (!is.null(seed) && seed != saved$seed) "`seed`", parts[is.na(same) | !same])
   if (length(changed) > 0L) {
     refuse_checkpoint(path, paste0("What differs: ", toString(changed), "."))

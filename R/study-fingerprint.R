@@ -1,9 +1,10 @@
 # What makes two studies the same study.
 
 #' @param design Result of `new_study_design()`.
+#' @inheritParams canonical_form
 #' @return Named character vector of hashes. Each name is a phrase for the part that it stands for.
 #' @noRd
-study_fingerprint <- function(design) {
+study_fingerprint <- function(design, null = NULL) {
   parts <- c(list(design$generate), design$methods, list(as.list(design$conditions)))
   names(parts) <- c("`generate`", sprintf("method `%s`", names(design$methods)), "`conditions`")
   captured <- lapply(names(parts), function(part) {
@@ -18,23 +19,27 @@ study_fingerprint <- function(design) {
     `\`truth\`` = design$truth,
     `\`level\`` = design$level
   )
-  vapply(c(parts, do.call(c, captured), settings), stable_hash, "")
+  vapply(c(parts, do.call(c, captured), settings), stable_hash, "", null = null)
 }
 
 #' A hash that is the same in any R process, whatever has been compiled or printed
-#' @param x Any object.
+#' @inheritParams canonical_form
 #' @noRd
-stable_hash <- function(x) {
+stable_hash <- function(x, null = NULL) {
   # Version 2 writes compact sequences out in full. Its first 14 bytes name the version of R.
-  cli::hash_raw_md5(serialize(canonical_form(x), NULL, version = 2L)[-(1:14)])
+  cli::hash_raw_md5(serialize(canonical_form(x, null), NULL, version = 2L)[-(1:14)])
 }
 
 #' `x` with code as text, environments as lists, and no source references or addresses
 #' @param x Any object.
+#' @param null What stands for `NULL`.
 #' @noRd
-canonical_form <- function(x) {
+canonical_form <- function(x, null) {
   visited <- list()
   convert <- function(x) {
+    if (is.null(x)) {
+      return(list(null, list()))
+    }
     if (is.function(x) || is.language(x)) {
       return(deparse(x, width.cutoff = 500L, control = c("keepInteger", "keepNA", "niceNames", "hexNumeric")))
     }

@@ -111,18 +111,19 @@ test_that("losing the checkpoint's folder does not lose the study", {
   expect_identical(study, small_study())
 })
 
-test_that("a checkpoint saved by version 0.1.0 resumes", {
-  # The file holds the first three replicates of this study, with `checkpoint = path`.
+test_that("checkpoints saved by version 0.1.0 resume under any version of R", {
+  # Each file holds the first three replicates of this study: one from R 4.2, one from R 4.5.
   study <- new.env(parent = globalenv())
   study$shift <- 0.5
   run <- evalq(envir = study, function(...) {
     methods <- list(fit = function(y) lm(y ~ 1), fragile = function(y) if (y[1] > shift) stop("no") else y[1])
     congenial::run_study(function(n) rnorm(n) + shift, methods, c("(Intercept)" = 0.5), list(n = 4:5), seed = 1, ...)
   })
-  path <- withr::local_tempfile()
-  file.copy(test_path("fixtures", "checkpoint-1.rds"), path, copy.mode = FALSE)
-  suppressWarnings({
-    expect_message(resumed <- run(replicates = 5, checkpoint = path), "6 data sets")
-    expect_equal(resumed, run(replicates = 5))
-  })
+  expected <- suppressWarnings(run(replicates = 5))
+  for (file in c("checkpoint-1.rds", "checkpoint-1-r45.rds")) {
+    path <- withr::local_tempfile()
+    file.copy(test_path("fixtures", file), path, copy.mode = FALSE)
+    expect_message(resumed <- suppressWarnings(run(replicates = 5, checkpoint = path)), "6 data sets")
+    expect_equal(resumed, expected)
+  }
 })
