@@ -3,7 +3,7 @@ extracted <- function(result, term = "wt") {
 }
 
 expect_wald <- function(fit, limits = confint.default(fit, "wt", 0.9)) {
-  expect_equal(extracted(fit), unname(c(coef(fit)["wt"], sqrt(vcov(fit)["wt", "wt"]), limits)))
+  testthat::expect_equal(extracted(fit), unname(c(coef(fit)["wt"], sqrt(vcov(fit)["wt", "wt"]), limits)))
 }
 
 test_that("fits get the interval that goes with their summary", {
