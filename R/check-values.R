@@ -1,4 +1,4 @@
-# Checks of arguments that hold several values or names.
+# Further checks of arguments: of names, of several values, and of being given at all.
 
 has_distinct_names <- function(x) !is.null(names(x)) && !any(is_blank_text(names(x))) && !anyDuplicated(names(x))
 
@@ -31,3 +31,5 @@ check_names_given <- function(x, arg) {
   }
   unique(as.character(x))
 }
+
+check_given <- function(x, arg = deparse1(substitute(x))) if (missing(x)) force_given(x, arg) else x

@@ -25,7 +25,7 @@
 imputations_needed <- function(x, estimate_error = 0.1, std_error_error = 0.05) {
   check_fraction(estimate_error)
   check_fraction(std_error_error)
-  if (!inherits(x, c("congenial_imputation", "congenial_pool"))) {
+  if (!inherits(check_given(x), c("congenial_imputation", "congenial_pool"))) {
     refuse_argument(x, "x", "an imputation or a pooled fit")
   }
   m <- check_version(x)$m

@@ -207,12 +207,15 @@ diagnose_normality <- function(model, alpha) {
   # The scores have SD one, less what the coefficients take. Outliers in other rows, or overdispersion, change that.
   expected <- c(sqrt(max(0, 1 - (ncol(model$predictors) + 1) / length(model$observed))), 1)
   margin <- max(1.25, exp(stats::qnorm(alpha / 8, lower.tail = FALSE) / sqrt(2 * n)))
-  fault <- if (unlikely && abs(skewness) > 0.5 * model$dilution) {
+  # The fills would fill a trough in, so it is looked for in the observed rows.
+  seen <- model$score[model$rows %in% model$observed]
+  two_modes <- unlikely && (kurtosis < -1.3 || (length(seen) >= 10L && has_trough(seen)))
+  fault <- if (two_modes) {
+    "have two modes"
+  } else if (unlikely && abs(skewness) > 0.5 * model$dilution) {
     if (outlying && mean(z^2 > 9) < 0.005) "have outliers" else "are skewed"
   } else if (unlikely && kurtosis > model$dilution) {
     "have heavy tails or outliers"
-  } else if (unlikely && kurtosis < -1.3) {
-    "have two modes"
   } else if (stats::sd(score) < expected[1L] / margin || stats::sd(score) > expected[2L] * margin) {
     sprintf("have %.2f times the spread that the model gives them", stats::sd(score))
   }
@@ -220,7 +223,13 @@ diagnose_normality <- function(model, alpha) {
   if (is.null(fault)) {
     return(passed("The shape of the residuals is near enough to the model's (%s).", shape))
   }
-  method <- if (model$form$method %in% c("normal", "unequal_spread", "mean")) "skewed" else "pmm"
+  method <- if (!model$form$method %in% c("normal", "unequal_spread", "mean")) {
+    "pmm"
+  } else if (two_modes) {
+    "mixture"
+  } else {
+    "skewed"
+  }
   failed(
     "The residuals %s (%s): look for errors in the data, or use `method = c(%s = \"%s\")`.",
     fault,
@@ -228,4 +237,17 @@ diagnose_normality <- function(model, alpha) {
     as_code(model$name),
     method
   )
+}
+
+#' Whether a density falls by a quarter or more between two sizeable peaks, and by more than chance
+#' @param x Numeric vector.
+#' @noRd
+has_trough <- function(x) {
+  z <- c(unit_columns(cbind(x)))
+  width <- 0.25
+  height <- stats::density(z, width, n = 128L, from = -4, to = 4)$y
+  peak <- pmin(cummax(height), rev(cummax(rev(height))))
+  # The root of a Gaussian kernel estimate has about this SD, whatever its height.
+  noise <- sqrt(1 / (8 * sqrt(pi) * length(z) * width))
+  any(peak > 0.15 * max(height) & height < 0.75 * peak & sqrt(peak) - sqrt(height) > 4 * noise)
 }

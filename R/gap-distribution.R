@@ -85,6 +85,7 @@ locate_gap <- function(imputation, row, variable, number) {
   if (imputation$kind != "stochastic" || is.null(blueprint$outcome) || !is.null(imputation$imported)) {
     refuse("unsupported", "{.fn gap_distribution} needs the result of {.fn impute_stochastic}, with an outcome.")
   }
+  check_given(row)
   row <- check_whole(row, max = nrow(imputation$data))
   place <- match(row, data_rows(imputation, seq_len(count_rows(imputation))))
   missing <- which(vapply(imputation$gaps, function(gaps) place %in% gaps, NA))

@@ -6,10 +6,8 @@
 #' @noRd
 new_study_design <- function(generate, methods, truth, conditions, level) {
   check_generator(generate)
-  if (missing(methods) || missing(truth)) {
-    absent <- c("methods", "truth")[c(missing(methods), missing(truth))]
-    refuse("argument", "A study needs {.arg {absent}}.", argument = absent)
-  }
+  check_given(methods)
+  check_given(truth)
   methods <- check_study_methods(methods)
   conditions <- check_study_conditions(conditions)
   columns <- names(conditions)
@@ -42,8 +40,8 @@ new_study_design <- function(generate, methods, truth, conditions, level) {
 }
 
 check_generator <- function(generate) {
-  if (missing(generate) || !is.function(generate)) {
-    refuse_argument(if (!missing(generate)) generate, "generate", "a function")
+  if (!is.function(check_given(generate))) {
+    refuse_argument(generate, "generate", "a function")
   }
 }
 

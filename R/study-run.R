@@ -157,10 +157,11 @@ run_study <- function(
 #' study_data(study, generate, replicate = study$problems$replicate[1])
 #' @export
 study_data <- function(study, generate, replicate, condition = 1) {
-  if (missing(study) || !inherits(study, "congenial_study")) {
-    refuse_argument(if (!missing(study)) study, "study", "the result of run_study()")
+  if (!inherits(check_given(study), "congenial_study")) {
+    refuse_argument(study, "study", "the result of run_study()")
   }
   check_generator(generate)
+  check_given(replicate)
   replicate <- check_whole(replicate, max = study$replicates)
   condition <- check_whole(condition, max = nrow(study$conditions))
   local_random_stream()

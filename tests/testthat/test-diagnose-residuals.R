@@ -54,3 +54,12 @@ test_that("a curve in the hazard is advised as one in the time, which can be fol
   expect_flag(draw(), "linearity", "a curve in days,")
   expect_no_flag(draw(models = list(x ~ z + dead + splines::ns(days, 6))), "linearity")
 })
+
+test_that("two clusters of unequal size are found, and a flat or skewed density is not taken for them", {
+  set.seed(11)
+  data <- planted_data(e + 4 * (stats::runif(n) < 0.3), y = x * z + stats::rnorm(n), n = 2000)
+  expect_flag(quick_draws(data, y ~ x * z, method = "normal"), "normality", "two modes.*mixture")
+  for (draw in list(stats::runif, stats::rexp, stats::rnorm)) {
+    expect_false(has_trough(draw(2000)))
+  }
+})
