@@ -77,7 +77,7 @@ estimate_analysis <- function(
   parameters <- if (expected) max(vapply(imputation$groups, function(group) length(group$joint$parameters), 1L)) else 0L
   with_covariance <- with_covariance && parameters <= most_joint_parameters
   sandwich <- if (expected) with_covariance else robust
-  run <- run_analysis(imputation, blueprint, list(robust = sandwich, clusters = clusters), threads, max(1L, parameters))
+  run <- run_analysis(imputation, blueprint, list(robust = sandwich, clusters = clusters), threads)
 
   analysis <- blueprint$analysis
   run <- name_parameters(run, blueprint)
@@ -131,12 +131,11 @@ uses_expectations <- function(imputation) imputation$kind == "deterministic" && 
 #' @param settings List of further settings for `core_analyse()`.
 #' @param passes Number of times that each data set is gone through.
 #' @noRd
-run_analysis <- function(imputation, blueprint, settings, threads = NULL, passes = 1L) {
+run_analysis <- function(imputation, blueprint, settings, threads = NULL) {
   problem <- training_problem(imputation, blueprint)
   settings$m <- if (any(lengths(imputation$gaps) > 0L)) imputation$m else 1L
-  tasks <- settings$m * passes
-  work <- as.double(problem$rows) * length(blueprint$analysis$design) * tasks
-  settings$threads <- count_threads(threads, work / 2, tasks, length(blueprint$program$calls) > 0L)
+  work <- as.double(problem$rows) * length(blueprint$analysis$design) * settings$m
+  settings$threads <- count_threads(threads, work / 2, settings$m, length(blueprint$program$calls) > 0L)
   settings$fills <- imputation$fills
   if (uses_expectations(imputation)) {
     groups <- Filter(function(group) !is.null(group$joint), imputation$groups)

@@ -1,10 +1,12 @@
 #include "joint/integrate.h"
 
-#include "joint/points.h"
 #include "parallel/tasks.h"
 
 namespace congenial {
 namespace {
+
+// The variables of the block that need a rule besides those that the nodes bend.
+enum class Also { kNoOthers, kTransformed, kBent, kAll };
 
 // Evaluates the nodes on points, and leaves out the points at which it cannot.
 class Integrand {
@@ -20,12 +22,12 @@ class Integrand {
   const Ints& variables() const { return variables_; }
 
   // Marks the variables that the nodes bend, and returns the degree of the rule that they need.
-  int find_curved(Joint& joint, bool everything, bool transformed) const {
+  int find_curved(Joint& joint, Also also) const {
     const Program& program = joint.set().program();
     Flags in_block(program.variables(), false);
     for (const ModelSpec& spec : joint.spec().block) in_block[spec.variable] = true;
     const Ints degrees = program.degrees(in_block);
-    Flags curved = everything ? in_block : Flags(in_block.size(), false);
+    Flags curved = also == Also::kAll ? in_block : Flags(in_block.size(), false);
     int degree = 1;
     for (const int node : route_) {
       if (degrees[node] < 2) continue;
@@ -33,7 +35,9 @@ class Integrand {
       for (const int variable : program.uses(node)) curved[variable] = in_block[variable];
     }
     for (const ModelSpec& spec : joint.spec().block) {
-      if (transformed && spec.form.transform.kind != Transform::kIdentity) curved[spec.variable] = true;
+      if (also == Also::kTransformed && spec.form.transform.kind != Transform::kIdentity)
+        curved[spec.variable] = true;
+      if (also == Also::kBent && is_bent(spec.form)) curved[spec.variable] = true;
       if (curved[spec.variable] && is_bent(spec.form)) degree = kNotPolynomial;
     }
     joint.set_curved(std::move(curved));
@@ -110,7 +114,7 @@ int batch_for(const Joint& joint, int degree) {
 void expect_nodes(Joint& joint, const Columns& data, Rows rows, const Ints& nodes, const Ints& constraints,
                   Eigen::Ref<Table> result) {
   Integrand integrand(joint, nodes, constraints);
-  const int degree = integrand.find_curved(joint, false, false);
+  const int degree = integrand.find_curved(joint, Also::kNoOthers);
   const Points::Rules rules = rules_of_degree(degree);
   const auto average = [&](Rows batch, int start) {
     Points points(joint, joint.condition(data, batch), rules, integrand.variables());
@@ -137,7 +141,8 @@ Distribution describe_nodes(Joint& joint, const Columns& data, Rows rows, const 
                             const Ints& constraints, Detail detail) {
   constexpr int kSmoothDegree = 19;
   Integrand integrand(joint, nodes, constraints);
-  const int needed = integrand.find_curved(joint, detail != Detail::kFirstNode, true);
+  const int needed =
+      integrand.find_curved(joint, detail == Detail::kFirstNode ? Also::kTransformed : Also::kAll);
   const int degree = detail == Detail::kMoments ? std::min(needed + 2, 5) : std::max(needed, kSmoothDegree);
   const Points::Rules rules = rules_of_degree(degree);
   const Rule still{Table::Zero(1, 1), Array::Ones(1)};
@@ -168,12 +173,47 @@ Distribution describe_nodes(Joint& joint, const Columns& data, Rows rows, const 
   return result;
 }
 
+// The nodes are straight in the members that are not curved, so a step to each side along each of those adds
+// what they give. The centre's weight takes the steps' own away.
+void visit_completions(Joint& joint, const Columns& data, Rows rows, const Ints& nodes,
+                       const Ints& constraints, const PointVisitor& visit) {
+  Integrand integrand(joint, nodes, constraints);
+  const int degree = integrand.find_curved(joint, Also::kBent);
+  const Points::Rules curved_rules = rules_of_degree(degree + 2);
+  Rule rule;
+  const Points::Rules rules = [&](const Pattern& pattern) -> const Rule& {
+    const Rule& curved = curved_rules(pattern);
+    const int straight = length(pattern.members) - pattern.curved;
+    if (straight == 0) return curved;
+    const int size = length(curved.weights) + 2 * straight + 1;
+    rule = {Table::Zero(size, length(pattern.members)), Array::Constant(size, 0.5)};
+    rule.points.bottomLeftCorner(curved.points.rows(), pattern.curved) = curved.points;
+    rule.weights.tail(curved.weights.size()) = curved.weights;
+    rule.weights[0] = -straight;
+    for (int k = 0; k < straight; ++k) {
+      rule.points(1 + k, pattern.curved + k) = 1;
+      rule.points(1 + straight + k, pattern.curved + k) = -1;
+    }
+    return rule;
+  };
+  Ints variables;
+  for (int variable = 0; variable < length(data); ++variable) {
+    if (data[variable] != nullptr) variables.push_back(variable);
+  }
+  const auto complete = [&](Rows batch, int start) {
+    Points points(joint, joint.condition(data, batch), rules, variables);
+    const Table values = integrand(points);
+    visit(start, points, values);
+  };
+  for_batches(rows, complete, batch_for(joint, degree) / 4);
+}
+
 // Each try is a sample of one from every particle. A row keeps the first try that is within its limits.
 Table draw_nodes(Joint& joint, const Columns& data, Rows rows, const Ints& nodes, const Ints& constraints,
                  const Flags& whole, Random& random) {
   constexpr int kMostTries = 100;
   Integrand integrand(joint, nodes, constraints);
-  integrand.find_curved(joint, true, true);
+  integrand.find_curved(joint, Also::kAll);
   Rule rule;
   const Points::Rules noise = [&](const Pattern& pattern) -> const Rule& {
     rule = {random.normals(pattern.curved).transpose(), Array::Ones(1)};

@@ -3,7 +3,7 @@
 
 // Functions of a row's variables, given what is observed in that row and nothing else.
 
-#include "joint/joint.h"
+#include "joint/points.h"
 
 namespace congenial {
 
@@ -27,6 +27,12 @@ enum class Detail {
 
 Distribution describe_nodes(Joint& joint, const Columns& data, Rows rows, const Ints& nodes,
                             const Ints& constraints, Detail detail);
+
+// Completions of a batch of rows, whose weights are right for the covariances of the nodes with any quadratic
+// in the block. Some weights are negative.
+using PointVisitor = std::function<void(int start, const Points& points, const Table& node_values)>;
+void visit_completions(Joint& joint, const Columns& data, Rows rows, const Ints& nodes,
+                       const Ints& constraints, const PointVisitor& visit);
 
 // One random completion of each row: the value of each node.
 Table draw_nodes(Joint& joint, const Columns& data, Rows rows, const Ints& nodes, const Ints& constraints,

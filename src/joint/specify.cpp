@@ -144,11 +144,13 @@ class Specifier {
   bool improves(ModelSpec spec, Form chosen, const Frame& frame, Rows rows) const {
     const Variable& about = problem_.variables[spec.variable];
     Flags unknown(parts_.size(), false);
-    unknown[spec.variable] = true;
+    for (const int variable : modelled_) unknown[variable] = is_continuous(forms_[variable]);
     const Ints degrees = problem_.program.degrees(unknown);
     const Ints& design = problem_.analysis.design;
-    const bool curved =
-        std::any_of(design.begin(), design.end(), [&](int node) { return degrees[node] > 1; });
+    const bool curved = std::any_of(design.begin(), design.end(), [&](int node) {
+      const Ints used = problem_.program.uses(node);
+      return degrees[node] > 1 && std::binary_search(used.begin(), used.end(), spec.variable);
+    });
     if (chosen.method == "normal" || curved || about.method != "auto" || purpose_ == Purpose::kDraws)
       return true;
     if (chosen.method != "count" && chosen.transform.kind == Transform::kIdentity) return false;

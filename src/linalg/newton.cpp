@@ -1,5 +1,7 @@
 #include "linalg/newton.h"
 
+#include "linalg/dense.h"
+
 namespace congenial {
 namespace {
 
@@ -54,15 +56,10 @@ Vector Newton::correlate(const Vector& noise) const {
 }
 
 Matrix Newton::covariance() const {
-  int size = 0;
-  for (const Cholesky& block : blocks_) size += block.size();
-  Matrix result = Matrix::Zero(size, size);
-  int start = 0;
-  for (const Cholesky& block : blocks_) {
-    result.block(start, start, block.size(), block.size()) = block.inverse();
-    start += block.size();
-  }
-  return result;
+  std::vector<Matrix> inverses;
+  inverses.reserve(blocks_.size());
+  for (const Cholesky& block : blocks_) inverses.push_back(block.inverse());
+  return block_diagonal(inverses);
 }
 
 bool Newton::maximise(const Objective& objective, Vector& at, Precision precision) {

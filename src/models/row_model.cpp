@@ -1,6 +1,5 @@
 #include "models/row_model.h"
 
-#include "linalg/dense.h"
 #include "linalg/kernels.h"
 #include "parallel/tasks.h"
 
@@ -45,10 +44,11 @@ Table RowModel::curvature(const Linear& linear, const Array& y, const Table& sco
 double RowModel::log_likelihood(const Sample& sample, Vector* gradient, Information* information) const {
   const Matrix& features = sample.frame.features;
   const auto width = features.cols();
+  const int own_width = padded(predictors());
   const Pairs pairs = information == nullptr ? Pairs() : slot_pairs(slots(), blocked());
   std::vector<Matrix> second;
   for (const auto& [a, b] : pairs)
-    second.emplace_back(Matrix::Zero(a < indices() ? width : 1, b < indices() ? width : 1));
+    second.emplace_back(Matrix::Zero(a < indices() ? own_width : 1, b < indices() ? own_width : 1));
   Matrix first = Matrix::Zero(slots(), width);
   double value = 0;
 
@@ -68,11 +68,18 @@ double RowModel::log_likelihood(const Sample& sample, Vector* gradient, Informat
     }
     for (int k = 0; k < indices(); ++k) add_weighted_rows(features, batch, score.col(k).data(), &first(k, 0));
     for (int k = indices(); k < slots(); ++k) first(k, 0) += score.col(k).sum();
+    if (pairs.empty()) return;
+    // The model may use only a few of the features.
+    Matrix own = Matrix::Zero(batch.size(), own_width);
+    const Ints all = sequence(batch.size());
+    for (const int i : all) {
+      for (int j = 0; j < predictors(); ++j) own(i, j) = features(batch[i], spec_.columns[j]);
+    }
     for (int pair = 0; pair < length(pairs); ++pair) {
       if (pairs[pair].first < indices()) {
-        add_cross_products(features, batch, bend.col(pair).data(), second[pair]);
+        add_cross_products(own, all, bend.col(pair).data(), second[pair]);
       } else if (pairs[pair].second < indices()) {
-        add_weighted_rows(features, batch, bend.col(pair).data(), second[pair].data());
+        add_weighted_rows(own, all, bend.col(pair).data(), second[pair].data());
       } else {
         second[pair](0, 0) += bend.col(pair).sum();
       }
@@ -92,12 +99,9 @@ double RowModel::log_likelihood(const Sample& sample, Vector* gradient, Informat
 Information RowModel::assemble(std::vector<Matrix> sums) const {
   const Pairs pairs = slot_pairs(slots(), blocked());
   for (int pair = 0; pair < length(pairs); ++pair) {
-    if (pairs[pair].first < indices()) {
-      mirror(sums[pair]);
-      sums[pair] = submatrix(sums[pair], spec_.columns);
-    } else if (pairs[pair].second < indices()) {
-      sums[pair] = Matrix(take_columns(sums[pair].data()).transpose());
-    }
+    if (pairs[pair].first < indices()) mirror(sums[pair]);
+    const auto size = [&](int slot) { return slot < indices() ? predictors() : 1; };
+    sums[pair] = Matrix(sums[pair].topLeftCorner(size(pairs[pair].first), size(pairs[pair].second)));
   }
   if (blocked()) return sums;
   const auto place = [&](int slot) { return slot + std::min(slot, indices()) * (predictors() - 1); };

@@ -90,11 +90,9 @@ Matrix AnalysisModel::scores(const Factors& factors, const Sample& sample) const
 }
 
 Matrix AnalysisModel::covariance(const Factors& factors) const {
-  const auto size = factors[0]->regression().parameters().size();
-  Matrix result = Matrix::Zero(size * length(factors), size * length(factors));
-  for (int k = 0; k < length(factors); ++k)
-    result.block(k * size, k * size, size, size) = factors[k]->regression().covariance();
-  return result;
+  std::vector<Matrix> blocks;
+  for (const Cloned<Factor>& factor : factors) blocks.push_back(factor->regression().covariance());
+  return block_diagonal(blocks);
 }
 
 Matrix AnalysisModel::robust_covariance(const Factors& factors, const Matrix& scores,

@@ -25,6 +25,11 @@ bool holds(const Problem& problem, const FeatureSet& set, const Vector& relation
   for (int column = 0; column < set.size(); ++column) {
     if (std::abs(relation[column]) > 1e-7) terms.push_back(column);
   }
+  // A skipped cell is blank here, and yet its value is known.
+  const auto may_skip = [&](int variable) { return problem.variables[variable].applies != kNone; };
+  for (const int column : terms) {
+    if (std::any_of(set.variables_of(column).begin(), set.variables_of(column).end(), may_skip)) return false;
+  }
   const Ints rows = rows_with(problem, set, terms, all);
   const auto complete = [&](int column) { return column == 0 || problem.is_complete(set[column].node); };
   if (length(rows) < kSpareRows + 2 * length(terms) || std::all_of(terms.begin(), terms.end(), complete))
