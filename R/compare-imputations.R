@@ -42,9 +42,7 @@ compare_imputations <- function(
   threads = NULL
 ) {
   check_formula(formula, sides = 2L)
-  if (missing(data)) {
-    refuse_argument(NULL, "data", "a data frame")
-  }
+  check_data(data)
   m <- check_whole(m, min = 2L, max = 100000L)
   impute <- function(imputer, ...) {
     imputer(formula, data, family, auxiliary, method = method, by = by, bounds = bounds, weights = weights, ...)

@@ -7,7 +7,7 @@
 #' @noRd
 check_labels <- function(labels, name, observed, is_text) {
   count <- length(labels)
-  labels <- iconv(enc2utf8(labels), "UTF-8", "UTF-8", sub = "byte")
+  labels <- valid_text(labels)
   check_not_dates(labels, name, is_text)
   check_not_numbers(labels, name, is_text)
   if (count > most_levels || (count >= 10L && count > 0.8 * observed)) {
@@ -49,12 +49,15 @@ check_labels <- function(labels, name, observed, is_text) {
   }
 }
 
+valid_text <- function(text) iconv(enc2utf8(text), "UTF-8", "UTF-8", sub = "byte")
+
 spreadsheet_errors <- c("#n/a", "#div/0!", "#value!", "#null!", "#num!", "#ref!", "#name?")
 
 #' Labels without what a reader does not see: case, spacing, and whether an accent is a character of its own
-#' @param labels Character vector in UTF-8.
+#' @param labels Character vector.
 #' @noRd
 plain_labels <- function(labels) {
+  labels <- valid_text(labels)
   plain <- tolower(gsub("\\h+", " ", trimws(labels, whitespace = "[\\h\\v]"), perl = TRUE))
   if (!anyNA(iconv(plain, "UTF-8", "ASCII"))) {
     return(plain)

@@ -174,11 +174,16 @@ name_model_parameters <- function(model) {
   levels <- response_labels(model)
   further <- c(
     if (form$method %in% c(continuous_methods, "pmm", "mean") && !form$spread) "log(sigma)",
-    if (form$shape) c("skew", "log(tail)"),
+    if (form$method == "mixture") {
+      c("distance", "log(spread ratio)")
+    } else if (form$shape) {
+      c("skew", "log(tail)")
+    },
     if (form$transform[["kind"]] == 1) "power",
     if (form$method == "count") "log(dispersion)"
   )
-  prefixes <- c("", if (form$spread) "log(sigma):", if (form$method == "two_part") "logit(off the mass):")
+  gate <- switch(form$method, two_part = "logit(off the mass):", mixture = "logit(second cluster):")
+  prefixes <- c("", if (form$spread) "log(sigma):", gate)
   if (form$method == "multinomial") {
     prefixes <- paste0(levels[-1L], ":")
     if (fitted$indices == length(levels)) {

@@ -27,7 +27,8 @@
 #' | `"mean"` | the observed mean, with no noise: for teaching | constant columns |
 #'
 #' Under the default, whole numbers get whole draws, a variable with 20 or more values and none negative gets no
-#' negative draw, and proportions and percentages stay under 1 and 100. A missing outcome is drawn from the
+#' negative draw, and proportions and percentages stay under 1 and 100. Under any method a draw is no declared missing
+#' code, and a time of day stays within the day. A missing outcome is drawn from the
 #' analysis model, which for a linear model can give any number.
 #'
 #' @section Limits:

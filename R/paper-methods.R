@@ -159,6 +159,7 @@ method_titles <- c(
   unequal_spread = "linear regression with unequal variance",
   skewed = "regression for skewed data",
   two_part = "a two-part model",
+  mixture = "a mixture of two regressions",
   count = "negative binomial regression",
   poisson = "Poisson regression",
   logistic = "logistic regression",

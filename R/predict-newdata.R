@@ -52,11 +52,15 @@ encode_new_column <- function(x, table, k) {
   values <- match_levels(x, table, k)
   if (any(unseen <- is_unseen(x, values))) {
     unseen <- unique(as.character(x[unseen]))
+    known <- as.character(decode_column(table$levels[[k]], codec))
+    alike <- duplicated(plain_labels(c(known, unseen)))[-seq_along(known)]
     refuse(
       "level",
       c(
         "In {.arg newdata}, {.var {name}} has {cli::qty(unseen)}{?a new level/new levels}: {.val {unseen}}.",
-        i = "Training had {.val {as.character(decode_column(table$levels[[k]], codec))}}."
+        i = "Training had {.val {known}}.",
+        i = if (any(alike)) "Only case, spaces or encoding tell {.val {unseen[alike]}} from another level.",
+        i = if (any(unseen %in% codec$labels)) "No row that took part in the imputation had that level."
       ),
       column = name,
       levels = unseen
@@ -104,14 +108,17 @@ check_terms_defined <- function(blueprint, columns, rows, nodes) {
   values <- core_evaluate(runnable_program(blueprint$program, blueprint$table), columns, rows, nodes)
   for (j in which(!is.finite(.colSums(values, rows, length(nodes))))) {
     used <- node_variables(blueprint, nodes[j])
-    undefined <- sum(!is.finite(values[, j]) & !is.na(Reduce(`+`, columns[used])))
-    if (undefined > 0L) {
+    undefined <- which(!is.finite(values[, j]) & !is.na(Reduce(`+`, columns[used])))
+    if (length(undefined) > 0L) {
       name <- blueprint$table$name[used]
+      analysis <- blueprint$analysis
+      term <- analysis$labels[analysis$assign[match(nodes[j], analysis$design, 0L)]]
       refuse(
         "domain",
         c(
-          "A term in {.var {name}} cannot be computed in {undefined} row{?s} of {.arg newdata}.",
-          i = "A value is outside the term's domain, or gives a level not seen in training."
+          "A term in {.var {name}} cannot be computed in {length(undefined)} row{?s} of {.arg newdata}.",
+          i = if (length(term) > 0L) "The term is {.code {term}}.",
+          i = "In row {undefined[1L]} a value is outside the term's domain, or gives a level not seen in training."
         ),
         column = name
       )

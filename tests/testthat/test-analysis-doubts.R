@@ -72,3 +72,23 @@ test_that("a sub-model is doubted for a predictor that it drops, and not for gap
   data$event <- data$y > 0
   expect_length(fit_analysis(impute_deterministic(event ~ x + z, data), event ~ z)$doubts, 0L)
 })
+
+test_that("deterministic standard errors with factors, curves and transforms are those of the jackknife", {
+  data <- prediction_data(500, 0.3, c("x", "g", "s", "a"))
+  data$y <- 3 * data$eta + data$s + data$x^2 + withr::with_seed(2, rnorm(500, sd = 0.3))
+  fit <- function(rows) {
+    method <- c(x = "normal", a = "normal", s = "skewed")
+    fit_analysis(impute_deterministic(y ~ x + I(x^2) + g + s + z, data[rows, ], auxiliary = ~a, method = method))
+  }
+  left_out <- sapply(1:500, function(row) coef(fit(-row)))
+  expect_equal(sqrt(diag(vcov(fit(1:500)))), sqrt(499 * apply(left_out, 1, var)), tolerance = 0.1)
+})
+
+test_that("many incomplete factors leave standard errors a little above those of the full data", {
+  set.seed(1)
+  x <- matrix(rnorm(1500 * 7), 1500) + rnorm(1500) / 2
+  full <- data.frame(y = rnorm(1500, rowSums(x) / 5), lapply(as.data.frame(x), cut, c(-Inf, -1, 0, 1, Inf)))
+  data <- replace(full, -1, lapply(full[-1], with_gaps, 0.3))
+  ratios <- sqrt(diag(vcov(fit_analysis(impute_deterministic(y ~ ., data)))) / diag(vcov(lm(y ~ ., full))))
+  expect_true(all(ratios > 1 & ratios < 1.6))
+})

@@ -50,3 +50,13 @@ test_that("EM converges with several incomplete factors", {
   data[-1] <- lapply(data[-1], function(column) replace(column, runif(300) < 0.4, NA))
   expect_silent(impute_deterministic(y ~ ., data))
 })
+
+test_that("the default finds two clusters, on the variable's own scale or on that of its logarithm", {
+  set.seed(7)
+  clusters <- function(z, n) ifelse(rlogis(n, z) > 0.5, 1.2, -1) + 0.2 * z + rnorm(n, sd = 0.4)
+  for (draw_x in list(clusters, function(z, n) exp(clusters(z, n)))) {
+    result <- slope_ratios(draw_x, y ~ x + I(x^2) + z, function(x, z) x + 0.3 * x^2 + z)
+    expect_match(result$method, "mixture")
+    expect_lt(max(abs(result$ratios - 1)), 0.06)
+  }
+})

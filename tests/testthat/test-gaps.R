@@ -5,7 +5,9 @@ test_that("NA and NaN are gaps, and infinite values are not", {
   expect_identical(is_gap(as.Date(c("2020-01-01", NA))), c(FALSE, TRUE))
   expect_identical(is_gap(as.POSIXlt(c("2020-01-01", NA), "UTC")), c(FALSE, TRUE))
   expect_identical(is_gap(list(1:2, NA)), c(FALSE, TRUE))
-  for (empty in list(double(), character(), factor())) expect_identical(is_gap(empty), logical())
+  for (empty in list(double(), character(), factor())) {
+    expect_identical(is_gap(empty), logical())
+  }
 })
 
 test_that("blank text is a gap in any encoding", {
@@ -36,5 +38,7 @@ test_that("declared missing codes are gaps, as haven says", {
     haven::labelled_spss(c("a", "refused"), na_values = "refused"),
     haven::labelled(c(1, 9, haven::tagged_na("a")), c(refused = 9))
   )
-  for (column in columns) expect_identical(is_gap(column), is.na(column))
+  for (column in columns) {
+    expect_identical(is_gap(column), is.na(column))
+  }
 })

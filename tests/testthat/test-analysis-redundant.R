@@ -1,0 +1,35 @@
+grouped <- withr::with_seed(1, {
+  z <- rnorm(300)
+  g <- cut(z + rnorm(300, sd = 0.5), c(-Inf, -0.5, 0.5, Inf), c("a", "b", "c"))
+  data.frame(y = z + 2 * (g == "c") + rnorm(300), z, g, first = g == "a", k = g != "a" & rnorm(300) > 0)
+})
+
+test_that("what is redundant wherever it is observed stays so after imputation", {
+  dummies <- cbind(grouped[1:2], model.matrix(~ 0 + g, grouped))
+  cases <- list(
+    list(y ~ g + first, grouped, "g"),
+    list(y ~ g * k, grouped, c("g", "k")),
+    list(y ~ ga + gb + gc + z, dummies, c("ga", "gb"))
+  )
+  for (case in cases) {
+    full <- lm(case[[1]], case[[2]])
+    for (impute in both_imputers) {
+      fit <- fit_analysis(impute(case[[1]], blank_cells(case[[2]], case[[3]], 5L)))
+      expect_identical(is.na(coef(fit)), is.na(coef(full)))
+      expect_lt(max(abs(coef(fit) - coef(full)) / sqrt(diag(vcov(full))), na.rm = TRUE), 2.5)
+    }
+  }
+})
+
+test_that("a level is kept although it occurs in no complete row, and a deterministic fit says what it guesses", {
+  data <- transform(grouped, z = replace(z, g == "c", NA))
+  expect_false(anyNA(coef(fit_analysis(both_imputers$stochastic(y ~ z + g, data)))))
+  expect_warning(confint(fit_analysis(impute_deterministic(y ~ z + g, data))), "z is never observed where g is c")
+  apart <- transform(grouped, x = replace(z + sin(y), 1:150, NA), z = replace(z, 151:300, NA))
+  expect_warning(confint(fit_analysis(impute_deterministic(y ~ x + z, apart))), "x is never observed together with z")
+})
+
+test_that("a product with a timestamp is estimated, as lm() does", {
+  data <- transform(grouped, time = as.POSIXct("2024-01-01", tz = "UTC") + 3600 * sin(1:300))
+  expect_same_fit(fit_analysis(impute_deterministic(y ~ time * z, data)), lm(y ~ time * z, data), tolerance = 1e-4)
+})
