@@ -54,8 +54,7 @@ Frame::Frame(const FeatureSet& set, const Columns& data, Rows source, const Flag
       evaluator.run(route.nodes, copied ? columns_ : data, copied ? batch : from);
       write(route, set.collect(route, evaluator, batch.size()), batch);
     };
-    for_batches(Rows(places).slice(std::min(part * share, source.size()), share), build,
-                set.batch_size(route));
+    for_batches(Rows(places).slice(std::min(part * share, source.size()), share), build, set.batch_size(route) / 4 - 8);
   });
 }
 
@@ -75,19 +74,18 @@ void Frame::point_at_values() {
   for (const Array& column : values_) columns_.push_back(column.size() == 0 ? nullptr : column.data());
 }
 
-void Frame::write(const FeatureRoute& route, const Table& values, Rows rows) {
-  const std::ptrdiff_t width = features.cols();
-  for (int k = 0; k < values.cols(); ++k) {
-    double* column = features.data() + route.features[k];
-    const double* from = values.col(k).data();
-    if (std::isfinite(values.col(k).sum())) {
-      for (int i = 0; i < rows.size(); ++i) column[rows[i] * width] = from[i];
-      continue;
+void Frame::write(const FeatureRoute& route, Table values, Rows rows) {
+  if (!std::isfinite(values.sum())) {
+    for (double* value = values.data(); value != values.data() + values.size(); ++value) {
+      const double choices[2] = {0, *value};
+      *value = choices[static_cast<int>(*value - *value == 0)];
     }
-    for (int i = 0; i < rows.size(); ++i) {
-      const double choices[2] = {0, from[i]};
-      column[rows[i] * width] = choices[static_cast<int>(std::isfinite(from[i]))];
-    }
+  }
+  const int count = length(route.features);
+  const int* columns = route.features.data();
+  for (int i = 0; i < rows.size(); ++i) {
+    double* row = features.row(rows[i]).data();
+    for (int k = 0; k < count; ++k) row[columns[k]] = values(i, k);
   }
 }
 
@@ -104,12 +102,12 @@ Array Frame::evaluate_node(int node, Rows rows) {
 Ints Frame::refresh(const FeatureRoute& route, Rows rows) {
   Ints invalid;
   const auto update = [&](Rows batch, int) {
-    const Table values = evaluate(route, batch);
-    write(route, values, batch);
-    if (std::isfinite(values.sum())) return;
-    for (int i = 0; i < batch.size(); ++i) {
+    Table values = evaluate(route, batch);
+    const bool valid = std::isfinite(values.sum());
+    for (int i = 0; !valid && i < batch.size(); ++i) {
       if (!std::isfinite(values.row(i).sum())) invalid.push_back(batch[i]);
     }
+    write(route, std::move(values), batch);
   };
   for_batches(rows, update, set_->batch_size(route));
   return invalid;

@@ -38,7 +38,7 @@ class Frame {
   Matrix features;
 
  private:
-  void write(const FeatureRoute& route, const Table& values, Rows rows);
+  void write(const FeatureRoute& route, Table values, Rows rows);
   void point_at_values();
 
   const FeatureSet* set_;

@@ -35,7 +35,7 @@ KERNEL inline void dots(const Block& block, const double* vector, int width, dou
     for (int r = 0; r < 4; ++r) row[r] = block.row(std::min(i + r, last));
     // Scattered rows of a long matrix come from memory: ask for them some turns ahead.
     for (int r = 0; block.scattered && r < 4; ++r) {
-      const double* ahead = block.row(std::min(i + r + 16, last));
+      const double* ahead = block.row(std::min(i + r + 32, last));
       for (int j = 0; j < width; j += 8) __builtin_prefetch(ahead + j);
     }
     for (int j = 0; j < width; j += kLanes) {

@@ -56,7 +56,7 @@ struct Candidate {
 };
 
 double profile_likelihood(const Projection& projection, const Array& x, const Transform& transform) {
-  const Array t = transform.apply({x.data(), x.size()});
+  const Array t = transform.apply(x);
   const double variance = std::max((t.square().sum() - projection.explained(t)) / length(x), 1e-14);
   const double slope = transform.kind == Transform::kIdentity
                            ? -std::log(transform.scale)
@@ -149,7 +149,7 @@ class Chooser {
   bool looks_normal() const {
     const Projection projection(frame_, continuous_, spec_.columns);
     if (length(x_) - projection.rank() < 10) return true;
-    return !screen(projection, base_.transform.apply({x_.data(), x_.size()})).any();
+    return !screen(projection, base_.transform.apply(x_)).any();
   }
 
   Form choose() {
@@ -157,7 +157,7 @@ class Chooser {
     const Projection projection(frame_, continuous_, spec_.columns);
     const int n = length(x_);
     if (n - projection.rank() < (forced_ ? 3 : 10) || x_.minCoeff() == x_.maxCoeff()) return base_;
-    const Hints hints = screen(projection, base_.transform.apply({x_.data(), x_.size()}));
+    const Hints hints = screen(projection, base_.transform.apply(x_));
     if (!(hints.any() || forced_ || bounded_ || two_part())) return base_;
 
     const auto as_scored = [&] { return spec_.whole ? spread_over_units(x_) : x_; };
@@ -213,7 +213,7 @@ class Chooser {
   }
 
   void extend(const Candidate& from, const Projection& projection) {
-    const Hints hints = screen(projection, from.form.transform.apply({x_.data(), x_.size()}));
+    const Hints hints = screen(projection, from.form.transform.apply(x_));
     for (const bool spread : {false, true}) {
       for (const bool shape : {false, true}) {
         if ((!spread && !shape) || (spread && (!hints.spread || forced_)) || (shape && !hints.shape))

@@ -39,7 +39,7 @@ Array FlexibleModel::log_sigma(const Linear& linear) const {
 // Least squares on the transformed scale.
 Vector FlexibleModel::start(const Sample& sample) const {
   const Array y = gather(sample.frame.values(spec_.variable), sample.rows);
-  const Array response = spec_.form.transform.apply({y.data(), y.size()});
+  const Array response = spec_.form.transform.apply(y);
   const Matrix& features = sample.frame.features;
   Vector with_response = Vector::Zero(features.cols());
   add_weighted_rows(features, sample.rows, response.data(), with_response.data());

@@ -95,7 +95,7 @@ class MixtureModel : public FlexibleModel {
     const Ints rows = thin(sample.rows, 2000);
     const int n = length(rows);
     const Array y = gather(sample.frame.values(spec_.variable), rows);
-    Array r = spec_.form.transform.apply({y.data(), y.size()});
+    Array r = spec_.form.transform.apply(y);
     for (int i = 0; i < n; ++i)
       r[i] -= take_columns(&sample.frame.features(rows[i], 0)).dot(at.head(predictors()));
     std::sort(r.data(), r.data() + n);

@@ -23,7 +23,7 @@ Ints find_squares(const Problem& problem, ModelSpec spec, const Form& form, cons
   const Projection projection(sample.frame, rows, spec.columns);
   Array r = gather(sample.frame.values(spec.variable), rows);
   if (form.method == "normal") {
-    r = form.transform.apply({r.data(), r.size()});
+    r = form.transform.apply(r);
     r -= projection.fitted(r);
     r /= std::sqrt(r.square().mean()) + 1e-6;
   } else {

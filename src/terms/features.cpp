@@ -52,7 +52,7 @@ Table FeatureSet::collect(const FeatureRoute& route, const Evaluator& evaluator,
   Table values(count, length(route.features));
   for (int k = 0; k < values.cols(); ++k) {
     const Feature& feature = features_[route.features[k]];
-    values.col(k) = feature.transform.apply(evaluator[feature.node]);
+    feature.transform.apply(evaluator[feature.node], values.col(k).data());
   }
   return values;
 }

@@ -24,12 +24,24 @@ Array Transform::log_slope(const Array& x, const Array& base, double at_power) c
   return (at_power - 1) * base - std::log(std::abs(unit) * scale);
 }
 
-Array Transform::apply(const ArrayView& x) const {
-  if (kind == kIdentity) return (x - centre) * (1 / scale);
-  if (kind == kStep) return ((x != origin).cast<double>() + 0 * x - centre) / scale;
-  const Array held = x.unaryExpr([&](double value) { return std::clamp(value, lowest, highest); });
-  if (kind == kSquare) return (((held - origin) / unit).square() - centre) / scale;
-  return from_log_base(log_base(held), power);
+void Transform::apply(const ArrayView& x, double* out) const {
+  Eigen::Map<Array> result(out, x.size());
+  const auto held = x.unaryExpr([&](double value) { return std::clamp(value, lowest, highest); });
+  if (kind == kIdentity) {
+    result = (x - centre) * (1 / scale);
+  } else if (kind == kStep) {
+    result = ((x != origin).cast<double>() + 0 * x - centre) / scale;
+  } else if (kind == kSquare) {
+    result = (((held - origin) / unit).square() - centre) / scale;
+  } else {
+    result = from_log_base(log_base(held), power);
+  }
+}
+
+Array Transform::apply(const Array& x) const {
+  Array result(x.size());
+  apply({x.data(), x.size()}, result.data());
+  return result;
 }
 
 Array Transform::invert(const Array& standardised, double at_power) const {

@@ -27,7 +27,8 @@ struct Transform {
   Array log_base(const Array& x) const;                           // L
   Array from_log_base(const Array& base, double at_power) const;  // the standardised value
   Array log_slope(const Array& x, const Array& base, double at_power) const;
-  Array apply(const ArrayView& x) const;
+  void apply(const ArrayView& x, double* out) const;
+  Array apply(const Array& x) const;
   Array invert(const Array& standardised, double at_power) const;  // NaN outside the range of T
   // The standardised value of one limit, which may be infinite or lie beyond the origin.
   double of_limit(double limit, double at_power) const;
