@@ -1,37 +1,19 @@
 #include "data/frame.h"
 
-#include <memory>
-
+#include "data/large_pages.h"
 #include "parallel/tasks.h"
 
-#ifdef __linux__
-#include <sys/mman.h>
-#endif
-
 namespace congenial {
-namespace {
 
-// Rows are visited in scattered runs, and with small pages a long matrix outgrows the table of addresses.
-void ask_for_large_pages([[maybe_unused]] Matrix& matrix) {
-#ifdef __linux__
-  constexpr std::size_t kPage = 1 << 21;
-  void* start = matrix.data();
-  std::size_t bytes = matrix.size() * sizeof(double);
-  if (std::align(kPage, kPage, start, bytes) != nullptr) madvise(start, bytes / kPage * kPage, MADV_HUGEPAGE);
-#endif
-}
-
-}  // namespace
-
-Frame::Frame(const FeatureSet& set, const Columns& data, Rows source, const Flags& kept, int threads)
+Frame::Frame(const FeatureSet& set, const Columns& data, Rows source, const Flags& kept)
     : features(source.size(), set.width()), set_(&set), values_(data.size()), evaluator_(set.program()) {
   ask_for_large_pages(features);
-  run_tasks(length(data), threads, [&](int variable, int) {
+  for (int variable = 0; variable < length(data); ++variable) {
     if (data[variable] != nullptr && (kept.empty() || kept[variable])) {
       values_[variable] = gather(data[variable], source);
       checkpoint();
     }
-  });
+  }
   point_at_values();
 
   // The data are read in their own order, which the cache favours, and each row is written to its place.
@@ -41,21 +23,17 @@ Frame::Frame(const FeatureSet& set, const Columns& data, Rows source, const Flag
   for (int i = 0; permuted && i < source.size(); ++i) places[source[i]] = i;
   const bool copied = kept.empty() && !permuted;
   const FeatureRoute route = set.route_to_all();
-  const int share = source.size() / threads + 1;
-  run_tasks(threads, threads, [&](int part, int) {
-    Evaluator evaluator(set.program());
-    const auto build = [&](Rows batch, int) {
-      Ints from(batch.size());
-      for (int i = 0; i < batch.size(); ++i) {
-        from[i] = source[batch[i]];
-        features.row(batch[i]).tail(set.width() - set.size()).setZero();
-        features(batch[i], 0) = 1;
-      }
-      evaluator.run(route.nodes, copied ? columns_ : data, copied ? batch : from);
-      write(route, set.collect(route, evaluator, batch.size()), batch);
-    };
-    for_batches(Rows(places).slice(std::min(part * share, source.size()), share), build, set.batch_size(route) / 4 - 8);
-  });
+  const auto build = [&](Rows batch, int) {
+    Ints from(batch.size());
+    for (int i = 0; i < batch.size(); ++i) {
+      from[i] = source[batch[i]];
+      features.row(batch[i]).tail(set.width() - set.size()).setZero();
+      features(batch[i], 0) = 1;
+    }
+    evaluator_.run(route.nodes, copied ? columns_ : data, copied ? batch : from);
+    write(route, set.collect(route, evaluator_, batch.size()), batch);
+  };
+  for_batches(places, build, set.batch_size(route) / 4 - 8);  // a power of two would make the columns collide
 }
 
 Frame::Frame(const Frame& other, Rows source)
@@ -63,7 +41,10 @@ Frame::Frame(const Frame& other, Rows source)
       set_(other.set_),
       values_(other.values_.size()),
       evaluator_(other.set_->program()) {
-  for (int i = 0; i < source.size(); ++i) features.row(i) = other.features.row(source[i]);
+  ask_for_large_pages(features);
+  for_batches(source, [&](Rows batch, int start) {
+    for (int i = 0; i < batch.size(); ++i) features.row(start + i) = other.features.row(batch[i]);
+  });
   for (int variable = 0; variable < length(values_); ++variable) {
     if (other.columns_[variable] != nullptr) values_[variable] = gather(other.columns_[variable], source);
   }

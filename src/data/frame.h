@@ -11,7 +11,7 @@ class Frame {
  public:
   // Row i is row source[i] of `data`, none twice. Only the variables flagged in `kept` are copied; all, if it
   // is empty.
-  Frame(const FeatureSet& set, const Columns& data, Rows source, const Flags& kept = {}, int threads = 1);
+  Frame(const FeatureSet& set, const Columns& data, Rows source, const Flags& kept = {});
   Frame(const Frame& other, Rows source);  // those of its rows
   Frame(const Frame&) = delete;
   Frame(Frame&&) = default;

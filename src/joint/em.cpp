@@ -85,7 +85,7 @@ Expectations expect_statistics(Joint& joint, const Columns& data, Rows rows, con
       }
     }
     const Ints all = sequence(particles.frame.rows());
-    add_cross_products(particles.frame.features, all, particles.weights.data(), sums.cross);
+    add_cross_products(particles.frame.features, all, particles.weights.data(), sums.cross.data());
     for (int head = 0, start = 0; head < joint.heads(); ++head) {
       Vector gradient;
       Information part;

@@ -105,7 +105,8 @@ class BlockVariance {
       }
     }
     for (int both = 0; both < length(sums_); ++both)
-      add_cross_products(particles.frame.features, terms[both].first, terms[both].second.data(), sums_[both]);
+      add_cross_products(particles.frame.features, terms[both].first, terms[both].second.data(),
+                         sums_[both].data());
   }
 
   Matrix total(Joint& joint) {
@@ -176,7 +177,7 @@ Matrix divide_by_information(Joint& joint, const Columns& data, Rows rows, Matri
         branched.push_back(p);
       }
     }
-    for_batches(branched, [&](Rows some, int) { add_cross_products(scores, some, nullptr, between); });
+    for_batches(branched, [&](Rows some, int) { add_cross_products(scores, some, nullptr, between.data()); });
   };
   for_batches(rows, add, joint.batch_size());
   mirror(between);

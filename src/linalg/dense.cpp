@@ -67,7 +67,8 @@ Matrix block_diagonal(const std::vector<Matrix>& blocks) {
 Matrix cross_product(const Matrix& matrix, Rows rows, const double* weights) {
   Matrix sum = Matrix::Zero(matrix.cols(), matrix.cols());
   for_batches(rows, [&](Rows batch, int) {
-    add_cross_products(matrix, batch, weights == nullptr ? nullptr : gather(weights, batch).data(), sum);
+    add_cross_products(matrix, batch, weights == nullptr ? nullptr : gather(weights, batch).data(),
+                       sum.data());
   });
   mirror(sum);
   return sum;

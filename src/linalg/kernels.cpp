@@ -91,12 +91,12 @@ void add_weighted_rows(const Matrix& matrix, Rows rows, const double* weights, d
   kernels().weighted(block(matrix, rows), weights, first, sum);
 }
 
-void add_cross_products(const Matrix& matrix, Rows rows, const double* weights, Matrix& sum) {
+void add_cross_products(const Matrix& matrix, Rows rows, const double* weights, double* sum) {
   constexpr int kCached = 128;
   for (int start = 0; start < rows.size(); start += kCached) {
     const double* part = weights == nullptr ? nullptr : weights + start;
     const Block some = block(matrix, rows.slice(start, kCached));
-    kernels().cross(some, part, 0, some.width, sum.data());
+    kernels().cross(some, part, 0, some.width, sum);
   }
 }
 

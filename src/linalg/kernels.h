@@ -17,8 +17,9 @@ void row_dots(const Matrix& matrix, Rows rows, const double* vector, int width, 
 // sum += weights[i] * row rows[i], over i, from column `first`, a multiple of four.
 void add_weighted_rows(const Matrix& matrix, Rows rows, const double* weights, double* sum, int first = 0);
 
-// sum += weights[i] * row' row, over i, in the upper triangle. Null weights are ones.
-void add_cross_products(const Matrix& matrix, Rows rows, const double* weights, Matrix& sum);
+// sum += weights[i] * row' row, over i, in the upper triangle of a square as wide as the matrix. Null weights
+// are ones.
+void add_cross_products(const Matrix& matrix, Rows rows, const double* weights, double* sum);
 
 // The same, unweighted, for the four rows of `sum` from `top`, a multiple of four.
 void add_cross_strip(const Matrix& matrix, Rows rows, int top, Matrix& sum);

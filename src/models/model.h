@@ -37,8 +37,8 @@ class Model : public RowModel {
 
   // Makes ready to draw at the estimate, for improper imputation.
   virtual void keep_estimate(const Sample&, Random&) { set_parameters(estimate_); }
-  // Frees what only the draws needed.
-  virtual void finish_draws() {}
+  // Frees what only the draws needed, and unless `keep_fit` what the next fit() makes anew.
+  virtual void finish_draws(bool /*keep_fit*/) {}
 
  protected:
   Support on_levels(Table probabilities) const;

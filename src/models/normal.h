@@ -18,6 +18,9 @@ class NormalModel : public ContinuousModel {
 
   void fit(const Sample& sample) override;
   void draw_parameters(const Sample& sample, Random& random) override;
+  void finish_draws(bool keep_fit) override {
+    if (!keep_fit) factor_ = {};
+  }
   Matrix covariance() const override;
   const Flags& aliased() const override { return factor_.aliased(); }
   Array log_density(const Linear& linear, const Array& y, Table* score) const override;

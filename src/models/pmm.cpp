@@ -44,7 +44,10 @@ class MatchingModel : public NormalModel {
     donors_.bootstrap = 0;
   }
 
-  void finish_draws() override { donors_ = {}; }
+  void finish_draws(bool keep_fit) override {
+    donors_ = {};
+    NormalModel::finish_draws(keep_fit);
+  }
 
   Array draw(const Linear& linear, Random& random) const override { return draw_many(linear, 1, random); }
 

@@ -77,7 +77,7 @@ double RowModel::log_likelihood(const Sample& sample, Vector* gradient, Informat
     }
     for (int pair = 0; pair < length(pairs); ++pair) {
       if (pairs[pair].first < indices()) {
-        add_cross_products(own, all, bend.col(pair).data(), second[pair]);
+        add_cross_products(own, all, bend.col(pair).data(), second[pair].data());
       } else if (pairs[pair].second < indices()) {
         add_weighted_rows(own, all, bend.col(pair).data(), second[pair].data());
       } else {

@@ -64,7 +64,7 @@ void Chain::update(int number, Workspace& workspace) {
     workspace.commit(step, rows, values, moved);
   };
   for_batches(plan_->layout.gaps[step.variable], redraw, plan_->set.batch_size(step.moving));
-  model.finish_draws();
+  model.finish_draws(step.fixed);
 }
 
 // A value under which a term cannot be computed is drawn again from `model`, or else the old one stays.

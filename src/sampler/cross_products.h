@@ -9,7 +9,7 @@ namespace congenial {
 // missing rows, are kept, and a changed cell updates one row of each matrix that it belongs to.
 class CrossProducts {
  public:
-  CrossProducts(const Layout& layout, const Matrix& features, Ints tracked);
+  CrossProducts(const Layout& layout, const Matrix& features, const Ints& tracked);
 
   // After changes that update() was not told of. The sums are taken again when they are next asked for.
   void forget() { current_ = false; }
@@ -23,20 +23,22 @@ class CrossProducts {
   const Matrix& observed(int variable);
 
  private:
+  static constexpr int kAllRows = 0;
+
+  Eigen::Map<Matrix> half(int slot);
   void sum();
   template <class Long, class Short>
   void by_runs(int variable, Rows rows, const Long& long_run, const Short& loose_rows);
 
   const Layout& layout_;
   const Matrix& features_;
-  Ints tracked_;
+  Ints slots_;  // of each variable that is tracked
   bool current_ = false;
   Matrix complete_;
-  // One for each variable, empty unless tracked, and last that of all rows. Each is one half: the cross
-  // products are it plus its transpose, so that only rows need updating.
-  std::vector<Matrix> halves_;
+  // A matrix in each row: that of all rows, and then the tracked ones. Each is one half: the cross products
+  // are it plus its transpose, so that only rows need updating.
+  Matrix halves_;
   std::vector<Ints> loose_;  // for each matrix, cells of short runs
-  Matrix half_;
   Matrix whole_;
 };
 

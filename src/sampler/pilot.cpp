@@ -23,12 +23,12 @@ bool alike(const Form& a, const Form& b) {
 
 class Pilot {
  public:
-  Pilot(const Problem& problem, const Layout& layout, const Fills& start, std::uint64_t seed, int threads)
+  Pilot(const Problem& problem, const Layout& layout, const Fills& start, std::uint64_t seed)
       : problem_(problem),
         layout_(layout),
         start_(start),
         seed_(seed),
-        threads_(threads),
+
         open_(problem.variables.size()) {
     for (int variable = 0; variable < length(open_); ++variable) {
       const Role role = problem.variables[variable].role;
@@ -72,7 +72,7 @@ class Pilot {
     const bool first = stage_ == nullptr;
     if (!first) stage_->workspace.frame.save(layout_, start_, 0);
     stage_.reset();
-    stage_ = std::make_unique<Stage>(problem_, layout_, forms_, policy, Random(seed_, --stream_), threads_);
+    stage_ = std::make_unique<Stage>(problem_, layout_, forms_, policy, Random(seed_, --stream_));
     if (first) {
       Random random(seed_, --stream_);
       stage_->workspace.fill_at_random(random);
@@ -144,7 +144,6 @@ class Pilot {
   const Layout& layout_;
   const Fills& start_;
   std::uint64_t seed_;
-  int threads_;
   int stream_ = -1;  // the chains have the streams from zero up
   std::vector<Form> forms_;
   Flags open_;
@@ -155,8 +154,8 @@ class Pilot {
 }  // namespace
 
 std::unique_ptr<Stage> run_pilot(const Problem& problem, const Layout& layout, const Policy& policy,
-                                 const Fills& start, std::uint64_t seed, int threads) {
-  return Pilot(problem, layout, start, seed, threads).run(policy);
+                                 const Fills& start, std::uint64_t seed) {
+  return Pilot(problem, layout, start, seed).run(policy);
 }
 
 }  // namespace congenial

@@ -8,8 +8,8 @@ namespace congenial {
 // A plan with one chain on it.
 struct Stage {
   Stage(const Problem& problem, const Layout& layout, const std::vector<Form>& forms, const Policy& policy,
-        Random random, int threads = 1)
-      : plan(problem, layout, forms, policy), workspace(plan, threads), chain(plan, random) {}
+        Random random)
+      : plan(problem, layout, forms, policy), workspace(plan), chain(plan, random) {}
 
   Plan plan;
   Workspace workspace;
@@ -19,7 +19,7 @@ struct Stage {
 // Settles each variable's form and finds a start near the target, which it leaves in the workspace and in
 // `start`. The stage's chain is warmed up.
 std::unique_ptr<Stage> run_pilot(const Problem& problem, const Layout& layout, const Policy& policy,
-                                 const Fills& start, std::uint64_t seed, int threads);
+                                 const Fills& start, std::uint64_t seed);
 
 }  // namespace congenial
 

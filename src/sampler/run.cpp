@@ -19,8 +19,7 @@ RunResult run_chains(const Problem& problem, const RunSettings& settings, const 
   std::vector<Array> start_values;
   Fills start;
   for (const Ints& gaps : layout.gaps) start.push_back(start_values.emplace_back(gaps.size()).data());
-  const std::unique_ptr<Stage> stage =
-      run_pilot(problem, layout, settings.policy, start, settings.seed, settings.threads);
+  const std::unique_ptr<Stage> stage = run_pilot(problem, layout, settings.policy, start, settings.seed);
   const Plan& plan = stage->plan;
 
   RunResult result;
@@ -40,10 +39,8 @@ RunResult run_chains(const Problem& problem, const RunSettings& settings, const 
   // An exact draw needs no start, unless a value may have to stay where it is.
   const bool forgetful = result.independent && problem.constraints.empty() && !problem.imputer;
   std::vector<std::unique_ptr<Workspace>> spare(settings.threads);
-  for (int thread = 1; thread < settings.threads; ++thread) {
-    spare[thread] = std::make_unique<Workspace>(plan, settings.threads);
-    if (forgetful) spare[thread]->load(start, 0);
-  }
+  run_tasks(settings.threads - 1, settings.threads,
+            [&](int task, int) { spare[task + 1] = std::make_unique<Workspace>(stage->workspace); });
   int target = settings.sweeps;
   if (target == 0) target = result.independent ? 1 : std::max(kFewestSweeps, kFewestDraws / settings.chains);
   while (true) {

@@ -16,10 +16,15 @@ Array some_observed(const Problem& problem, Rows all, int variable) {
 
 }  // namespace
 
-Workspace::Workspace(const Plan& plan, int threads)
-    : frame(plan.set, plan.problem.columns, plan.layout.source, plan.kept(), threads),
+Workspace::Workspace(const Plan& plan)
+    : frame(plan.set, plan.problem.columns, plan.layout.source, plan.kept()),
       plan_(plan),
       cross_(plan.layout, frame.features, plan.tracked()) {}
+
+Workspace::Workspace(const Workspace& other)
+    : frame(other.frame, other.plan_.layout.all),
+      plan_(other.plan_),
+      cross_(plan_.layout, frame.features, plan_.tracked()) {}
 
 void Workspace::fill_at_random(Random& random) {
   constexpr int kPlainTries = 50;  // after these, values are stretched beyond the observed ones

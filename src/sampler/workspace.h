@@ -9,7 +9,8 @@ namespace congenial {
 // One completed data set, and its cross products. Each thread has one, which its chains take in turn.
 class Workspace {
  public:
-  Workspace(const Plan& plan, int threads);  // that build it
+  explicit Workspace(const Plan& plan);
+  Workspace(const Workspace& other);
 
   // Fills the gaps with observed values, drawn at random, under which every term can be computed.
   void fill_at_random(Random& random);
