@@ -218,7 +218,7 @@ sample_sizes <- function(imputation, analysis, estimable, is_coefficient) {
   }
   events <- count_events(imputation)
   ranks <- .colSums(estimable, length(estimable) / analysis$causes, analysis$causes)
-  used <- ranks + if (analysis$family %in% c("ordinal", "weibull")) sum(!is_coefficient) else 0L
+  used <- ranks + if (any(analysis$family == c("ordinal", "weibull"))) sum(!is_coefficient) else 0L
   df <- pmax.int(1, (if (analysis$family == "cox") events else rows) - used)
   if (analysis$causes > 1L) {
     df <- rep(df, each = max(1L, length(estimable) / analysis$causes))

@@ -57,7 +57,8 @@ check_summaries <- function(summaries, names, where = "") {
       column = names[empty]
     )
   }
-  if (any(infinite <- is.infinite(moments[4L, ]) | is.infinite(moments[5L, ]))) {
+  size <- abs(moments[4L, ]) / 2 + abs(moments[5L, ]) / 2
+  if (any(infinite <- size == Inf)) {
     refuse(
       "infinite",
       c(
@@ -67,7 +68,6 @@ check_summaries <- function(summaries, names, where = "") {
       column = names[infinite]
     )
   }
-  size <- pmax.int(-moments[4L, ], moments[5L, ])
   if (any(extreme <- size > 1e140 | (size > 0 & size < 1e-140))) {
     refuse(
       "extreme",

@@ -97,5 +97,6 @@ group_fills <- function(imputation, group) {
 #' The width of the matrix that the models regress on
 #' @noRd
 count_columns <- function(blueprint) {
-  sum(pmax.int(1L, lengths(blueprint$table$indicators))) + length(blueprint$analysis$curves)
+  widths <- lengths(blueprint$table$indicators)
+  sum(widths, widths == 0L) + length(blueprint$analysis$curves)
 }

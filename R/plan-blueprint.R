@@ -32,14 +32,14 @@ make_blueprint <- function(request, data) {
     columns <- lapply(columns, `[`, used$rows)
     response[-1L] <- lapply(response[-1L], `[`, used$rows)
   }
-  table <- list(name = names, codec = codecs, role = unname(named), derived = logical(length(names)))
+  table <- list(name = names, codec = codecs, role = as.integer(named), derived = logical(length(names)))
   skips <- read_skips(request$skip, table, columns)
   derived <- outcome_variables(response, read, table, skips$columns)
   evidence <- if (length(skips$rules) > 0L) hidden_table(paste("evidence on", names(skips$rules)), roles[["passive"]])
   for (field in names(table)) {
     table[[field]] <- c(table[[field]], derived$table[[field]], evidence[[field]])
   }
-  columns <- c(skips$columns, derived$columns, unname(skips$evidence))
+  columns <- c(skips$columns, derived$columns, if (!is.null(evidence)) unname(skips$evidence))
   rows <- length(columns[[1L]])
   summaries <- core_summarise(columns, rows)
   check_summaries(summaries, table$name)
@@ -131,7 +131,7 @@ usable_rows <- function(columns, response, kind, rows) {
     reasons[[reason]] <- is.na(Reduce(`+`, outcome))
   }
   everything <- c(outcome, columns)
-  if (all(vapply(everything, anyNA, NA))) {
+  if (anyNA(everything[[1L]]) && all(vapply(everything, anyNA, NA))) {
     empty <- Reduce(function(empty, column) empty & is.na(column), everything, TRUE)
     reasons <- c(list("no model variable observed" = empty), lapply(reasons, function(reason) reason & !empty))
   }

@@ -5,7 +5,7 @@
 #' @noRd
 limit_draws <- function(table, bounds, outcome, summaries) {
   # Where the end of R's integers is within reach, draws stop at it.
-  size <- pmax.int(-summaries$moments[4L, ], summaries$moments[5L, ])
+  size <- if (any(table$whole)) pmax.int(-summaries$moments[4L, ], summaries$moments[5L, ])
   for (k in seq_along(size)[table$whole & size > 1e8 & size <= .Machine$integer.max]) {
     if (table$codec[[k]]$integer && !"integer64" %in% table$codec[[k]]$attributes$class) {
       table <- apply_bounds(table, k, c(-1, 1) * .Machine$integer.max, summaries$moments)

@@ -17,7 +17,7 @@ read_outcome <- function(expr, data, family, env) {
   if (is_survival(expr, data)) {
     return(read_survival(outcome, data, family, env))
   }
-  if (isTRUE(family %in% c("cox", "weibull"))) {
+  if (any(family == c("cox", "weibull"))) {
     refuse(
       "outcome",
       "The {family} family needs an outcome such as {.code Surv(time, status)}, not {.code {outcome$label}}."
@@ -127,7 +127,7 @@ outcome_value <- function(outcome, data, env) {
 
 check_outcome_values <- function(outcome, levels, moments) {
   family <- outcome$family
-  is_number <- outcome$codec$type %in% c("number", "logical")
+  is_number <- any(outcome$codec$type == c("number", "logical"))
   cause <- if (moments[4L] == moments[5L]) {
     "has only one value"
   } else if (family == "binomial") {

@@ -37,7 +37,7 @@ describe_variables <- function(table, columns, summaries, declared, request, out
   # Two fractions, seen once each, are two measurements.
   method[counts == 2L & (categorical | moments[6L, ] == 1 | moments[1L, ] > 2)] <- "logistic"
   response <- match(roles[["outcome"]], table$role, 0L)
-  if (isTRUE(outcome$family == "ordinal")) {
+  if (any(outcome$family == "ordinal")) {
     levels[[response]] <- outcome$levels
   }
   if (!is.null(outcome) && !(outcome$family == "gaussian" && counts[response] == 2L)) {

@@ -9,22 +9,24 @@
 #'   `riv`, the relative increase in variance; `fmi`, the fraction of missing information; `monte_carlo_error`.
 #' @noRd
 pool_estimates <- function(values, within, complete_df, exact = FALSE) {
-  m <- ncol(values)
-  size <- nrow(values)
+  m <- dim(values)[2L]
+  size <- dim(values)[1L]
   estimate <- .rowMeans(values, size, m)
-  names(estimate) <- rownames(values)
-  values[is.na(values)] <- estimate[is.na(estimate)] <- NA
+  names(estimate) <- dimnames(values)[[1L]]
+  if (anyNA(estimate)) {
+    values[is.na(values)] <- estimate[is.na(estimate)] <- NA
+    within[is.na(estimate), ] <- within[, is.na(estimate)] <- NA
+  }
   between <- if (m > 1L) tcrossprod(values - estimate) / (m - 1) else matrix(if (exact) 0 else NA_real_, size, size)
-  within[is.na(estimate), ] <- within[, is.na(estimate)] <- NA
   diagonal <- seq.int(1L, by = size + 1L, length.out = size)
   # Rounding can take a sandwich variance below zero, where the data say nothing of it.
-  within[diagonal[which(within[diagonal] < 0)]] <- NA
+  within[diagonal[within[diagonal] < 0]] <- NA
   dimnames(within) <- dimnames(between) <- list(names(estimate), names(estimate))
   total <- within + (1 + 1 / m) * between
   added <- (1 + 1 / m) * between[diagonal]
   # Where the fills decide everything the degrees of freedom tend to zero, at which no t distribution exists.
   share <- pmin.int(added / total[diagonal], 1 - 1e-9)
-  share[which(added == 0)] <- 0
+  share[added == 0] <- 0
   own_df <- rep_len(complete_df, size)
   observed_df <- if (all(is.finite(own_df))) (own_df + 1) / (own_df + 3) * own_df * (1 - share) else Inf
   df <- if (exact) own_df else pmax.int(1 / (share^2 / (m - 1) + 1 / observed_df), 0.01)

@@ -92,8 +92,9 @@ Rcpp::List write_models(const std::vector<ModelSpec>& specs) {
 
 SEXP field(SEXP list, const char* name) {
   SEXP names = Rf_getAttrib(list, R_NamesSymbol);
-  for (int i = 0; i < Rf_length(names); ++i) {
-    if (std::strcmp(CHAR(STRING_ELT(names, i)), name) == 0) return VECTOR_ELT(list, i);
+  for (int i = 0, count = Rf_length(names); i < count; ++i) {
+    const char* own = CHAR(STRING_ELT(names, i));
+    if (own[0] == name[0] && std::strcmp(own, name) == 0) return VECTOR_ELT(list, i);
   }
   return R_NilValue;
 }

@@ -21,19 +21,23 @@ Frame::Frame(const FeatureSet& set, const Columns& data, Rows source, const Flag
   const bool permuted = !std::is_sorted(source.begin(), source.end()) &&
                         *std::max_element(source.begin(), source.end()) == source.size() - 1;
   for (int i = 0; permuted && i < source.size(); ++i) places[source[i]] = i;
+  const int padding = set.width() - set.size();
   const bool copied = kept.empty() && !permuted;
   const FeatureRoute route = set.route_to_all();
   const auto build = [&](Rows batch, int) {
     Ints from(batch.size());
     for (int i = 0; i < batch.size(); ++i) {
       from[i] = source[batch[i]];
-      features.row(batch[i]).tail(set.width() - set.size()).setZero();
+      features.row(batch[i]).tail<4>().setZero();
+      if (padding > 4) features.row(batch[i]).tail<8>().setZero();
       features(batch[i], 0) = 1;
     }
     evaluator_.run(route.nodes, copied ? columns_ : data, copied ? batch : from);
     write(route, set.collect(route, evaluator_, batch.size()), batch);
   };
-  for_batches(places, build, set.batch_size(route) / 4 - 8);  // a power of two would make the columns collide
+  for_batches(places, build,
+              set.batch_size(route) * 4 / std::min(16, set.width()) -
+                  8);  // a power of two would make the columns collide
 }
 
 Frame::Frame(const Frame& other, Rows source)
@@ -64,6 +68,10 @@ void Frame::write(const FeatureRoute& route, Table values, Rows rows) {
   }
   const int count = length(route.features);
   const int* columns = route.features.data();
+  if (count == 1) {
+    for (int i = 0; i < rows.size(); ++i) features(rows[i], columns[0]) = values(i);
+    return;
+  }
   for (int i = 0; i < rows.size(); ++i) {
     double* row = features.row(rows[i]).data();
     for (int k = 0; k < count; ++k) row[columns[k]] = values(i, k);
@@ -101,10 +109,12 @@ Ints Frame::load(const Layout& layout, const Fills& fills, int number) {
     const double* from = fills[variable] + gaps.size() * number;
     for (int i = 0; i < length(gaps); ++i) values_[variable][gaps[i]] = from[layout.slots[variable][i]];
   }
+  for (int variable = length(routes_); variable < length(fills); ++variable)
+    routes_.push_back(layout.gaps[variable].empty() ? FeatureRoute() : set_->route_from(variable));
   Ints invalid;
   for (int variable = 0; variable < length(fills); ++variable) {
     if (layout.gaps[variable].empty()) continue;
-    const Ints rows = refresh(set_->route_from(variable), layout.gaps[variable]);
+    const Ints rows = refresh(routes_[variable], layout.gaps[variable]);
     invalid.insert(invalid.end(), rows.begin(), rows.end());
   }
   return invalid;

@@ -45,6 +45,7 @@ class Frame {
   std::vector<Array> values_;
   Columns columns_;
   Evaluator evaluator_;
+  std::vector<FeatureRoute> routes_;  // from each variable, once load() has needed them
 };
 
 // The variables whose values a frame needs if gaps are to be filled and the analysis fitted.

@@ -60,9 +60,12 @@ Vector Cholesky::backward(Vector right) const {
 
 Matrix Cholesky::inverse() const {
   Matrix result(size(), size());
+  Vector column(size());
   for (int j = 0; j < size(); ++j) {
     if (j % 256 == 255) checkpoint();
-    result.row(j) = solve(Vector::Unit(size(), j));
+    column = Vector::Unit(size(), j);
+    column = backward(forward(std::move(column)));
+    result.row(j) = column;
   }
   return result;
 }

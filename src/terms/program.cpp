@@ -63,7 +63,8 @@ void Evaluator::run(const Ints& route, const Columns& columns, Rows rows, int va
                     const double* candidates) {
   count_ = rows.size();
   const auto skips = [](int row, int next) { return next != row + 1; };
-  const bool consecutive = count_ > 0 && std::adjacent_find(rows.begin(), rows.end(), skips) == rows.end();
+  const bool consecutive = count_ > 0 && rows[count_ - 1] - rows[0] == count_ - 1 &&
+                           std::adjacent_find(rows.begin(), rows.end(), skips) == rows.end();
   for (const int number : route) {
     if (number == variable) {
       results_[number] = candidates;
