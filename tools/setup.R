@@ -28,7 +28,9 @@ r_cmd <- function(...) {
 
 # What is there already is never updated for its own sake: current Matrix and MASS need a recent R.
 install_needs <- function(needs = declared(c("Imports", "LinkingTo"))) {
-  if (length(lacking(needs)) > 0L) install.packages(lacking(needs), lib = user_library)
+  if (length(lacking(needs)) > 0L) {
+    install.packages(lacking(needs), lib = user_library)
+  }
   if (length(lacking(needs)) > 0L) {
     stop("Could not install ", toString(lacking(needs)), ": see the output above.", call. = FALSE)
   }
@@ -36,7 +38,9 @@ install_needs <- function(needs = declared(c("Imports", "LinkingTo"))) {
 
 # testthat needs fs, which from source needs libuv's headers, or else CMake to build its own copy.
 install_testthat <- function() {
-  if (nzchar(Sys.which("cmake"))) Sys.setenv(USE_BUNDLED_LIBUV = "1")
+  if (nzchar(Sys.which("cmake"))) {
+    Sys.setenv(USE_BUNDLED_LIBUV = "1")
+  }
   install_needs(declared("Suggests")["testthat"])
 }
 

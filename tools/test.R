@@ -7,7 +7,10 @@ install_package()
 Sys.setenv(NOT_CRAN = "true")
 tests <- testthat::test_dir(
   "tests/testthat",
-  package = "congenial", load_package = "installed", reporter = "check", stop_on_failure = FALSE
+  package = "congenial",
+  load_package = "installed",
+  reporter = "check",
+  stop_on_failure = FALSE
 )
 
 met <- function(classes) vapply(tests, function(test) any(vapply(test$results, inherits, NA, classes)), NA)

@@ -1,7 +1,7 @@
 # Threads, growth and memory: Rscript scaling.R
 #
 # Run it in this folder, on a quiet Linux machine with 12 GB free. It writes results/scaling.csv. Each memory figure
-# is from a process of its own: the peak resident size while imputing, less that of R without the data.
+# is from a process of its own: the peak resident size while it reads the data and imputes them, less that of R before.
 
 # lintr does not follow source().
 # nolint start: object_usage_linter.
@@ -17,7 +17,7 @@ resident_gb <- function(field) {
   as.double(gsub("\\D", "", grep(field, readLines("/proc/self/status"), value = TRUE))) * 1024 / 1e9
 }
 
-# Column by column, so that making the data leaves no peak of its own.
+# Column by column, which needs less memory than numeric_data().
 large_data <- function(n) {
   shared <- sqrt(0.3) * rnorm(n)
   data <- list2DF(setNames(lapply(1:20, function(j) shared + rnorm(n, sd = sqrt(0.7))), paste0("x", 1:20)))
@@ -28,18 +28,21 @@ large_data <- function(n) {
   data
 }
 
+forked <- function(code) parallel::mccollect(parallel::mcparallel(code))[[1]]
+
 in_own_process <- function(n, threads) {
-  job <- parallel::mcparallel({
+  path <- withr::local_tempfile()
+  forked(saveRDS(large_data(n), path, compress = FALSE))
+  forked({
     empty <- resident_gb("VmRSS")
-    data <- large_data(n)
-    gc()
-    writeLines("5", "/proc/self/clear_refs") # resets the peak
-    time <- system.time(imputation <- impute(data, threads = threads))[["elapsed"]]
+    data <- readRDS(path)
+    imputation <- impute(data, threads = threads)
     peak <- resident_gb("VmHWM") - empty
     allowed <- ((3 + threads) * as.double(object.size(data)) + as.double(object.size(imputation$fills))) / 1e9
+    rm(imputation)
+    time <- seconds(function(data) impute(data, threads = threads), data, budget = 8)
     data.frame(rows = n, m = 5, threads, seconds = time, peak_gb = signif(peak, 3), allowed_gb = signif(allowed, 3))
   })
-  parallel::mccollect(job)[[1]]
 }
 
 set.seed(1)

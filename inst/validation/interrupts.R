@@ -45,7 +45,24 @@ jobs <- list(
   validate_model = function(threads) {
     fit <- fit_analysis(impute_stochastic(y ~ ., make_data(2000L, 6L), m = 5L, iterations = 5L))
     function() validate_model(fit, repeats = 100L)
-  }
+  },
+  deterministic_fit = function(threads) {
+    imp <- impute_deterministic(y ~ ., make_data(3e4, 70L, 0.1))
+    function() fit_analysis(imp)
+  },
+  tipping_point = function(threads) {
+    imp <- impute_stochastic(y ~ ., make_data(5e4, 6L), iterations = 2L)
+    function() tipping_point(imp, list(X1 = -50:50 / 10), analysis = function(imp) fit_analysis(imp, threads = threads))
+  },
+  mask_check = function(threads) {
+    imp <- impute_stochastic(y ~ ., make_data(5e4, 6L), m = 2L, iterations = 30L)
+    function() mask_check(imp, threads = threads)
+  },
+  compare_imputations = function(threads) {
+    data <- make_data(1e5, 8L)
+    function() compare_imputations(y ~ ., data, m = 100L, threads = threads)
+  },
+  run_study = function(threads) function() run_study(function() rnorm(5), mean, c(x = 0), replicates = 1e6)
 )
 threaded <- c("impute_stochastic", "fit_analysis")
 
@@ -84,7 +101,9 @@ interrupt_job <- function(name, threads, script) {
   folder <- tempfile()
   dir.create(folder)
   has <- function(file) file.exists(file.path(folder, file))
-  system2(file.path(R.home("bin"), "Rscript"), c(shQuote(script), "--child", name, threads, folder), wait = FALSE)
+  # A shell starts a background job with SIGINT ignored.
+  rscript <- c("--default-signal=INT", shQuote(file.path(R.home("bin"), "Rscript")))
+  system2("env", c(rscript, shQuote(script), "--child", name, threads, folder), wait = FALSE)
   await(function() has("started"))
   child <- readRDS(file.path(folder, "started"))
   workers <- function() count_threads(child$pid) - child$threads

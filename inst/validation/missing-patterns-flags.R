@@ -6,8 +6,12 @@ set.seed(1)
 
 generate <- function(n) {
   data.frame(
-    a = rnorm(n), b = rlnorm(n), count = rpois(n, 1), rare = runif(n) < 0.05,
-    site = sample(letters[1:12], n, TRUE, 1 / (1:12)), z = rnorm(n)
+    a = rnorm(n),
+    b = rlnorm(n),
+    count = rpois(n, 1),
+    rare = runif(n) < 0.05,
+    site = sample(letters[1:12], n, TRUE, 1 / (1:12)),
+    z = rnorm(n)
   )
 }
 

@@ -159,6 +159,13 @@ scenarios <- list(
     c(1, 1, 0.5),
     given_z(linear_product, function(z) rnorm(length(z), z / 2, exp(0.4 * z)))
   ),
+  two_clusters = new_scenario(
+    y ~ x + I(x^2) + z,
+    c(1, 0.3, 1),
+    given_z(function(x, z) list(y = rnorm(length(x), x + 0.3 * x^2 + z)), function(z) {
+      rnorm(length(z), 0.4 * z + ifelse(runif(length(z)) < 0.35, 1.5, -1), 0.5)
+    })
+  ),
   negbin = new_scenario(
     y ~ x * z,
     c(0.5, -0.5, 0.3),

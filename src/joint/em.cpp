@@ -10,6 +10,7 @@ namespace congenial {
 namespace {
 
 constexpr int kMostCycles = 300;
+constexpr int kManyRows = 5000;
 
 void add_to(Information& sum, const Information& part) {
   if (sum.empty()) {
@@ -64,6 +65,32 @@ class Maximiser {
   Matrix constant_;
   std::vector<Cholesky> factors_;
 };
+
+// Varadhan and Roland's squared extrapolation: two EM steps show how far to jump along their path.
+bool iterate(Joint& joint, const Columns& data, Rows rows, const double* weights, double tolerance) {
+  Maximiser maximiser(joint, data, rows, weights);
+  Vector at = joint.spec().parameters;
+  double longest = 4;
+  for (int cycle = 0; cycle < kMostCycles; ++cycle) {
+    const Vector once = maximiser.step(at, cycle % 8 == 0);
+    const Vector move = once - at;
+    // Thinned particles leave a little noise, so a head that does not settle soon, or has many rows, need
+    // only come within a small part of a standard error.
+    const bool costly = joint.heads() > 0 && (cycle >= 3 || rows.size() > kManyRows);
+    if (move.cwiseAbs().maxCoeff() < tolerance * (costly ? 30 : 1)) return true;
+    const Vector twice = maximiser.step(once, false);
+    const Vector bend = twice - once - move;
+    const double reach = std::clamp(move.norm() / (bend.norm() + 1e-300), 1.0, longest);
+    const Vector jump = at + 2 * reach * move + reach * reach * bend;
+    const bool near = (jump - twice).cwiseAbs().maxCoeff() < 2;
+    const Vector landed = near ? maximiser.step(jump, false) : twice;
+    const bool good = near && (landed - jump).norm() < move.norm();
+    longest = good ? std::max(longest, 2 * reach) : std::max(1.0, reach / 4);
+    at = good ? landed : twice;
+  }
+  joint.set_parameters(at);
+  return false;
+}
 
 }  // namespace
 
@@ -136,32 +163,10 @@ Vector first_estimate(Joint& joint, const Columns& data, Rows rows, const double
   return ArrayView(estimate.data(), length(estimate));
 }
 
-// Varadhan and Roland's squared extrapolation: two EM steps show how far to jump along their path.
 bool fit_joint(Joint& joint, const Columns& data, Rows rows, const double* weights) {
   joint.set_parameters(first_estimate(joint, data, rows, weights));
   if (std::none_of(rows.begin(), rows.end(), [&](int row) { return joint.has_gap(data, row); })) return true;
-  const double tolerance = joint.heads() == 0 ? 1e-8 : 1e-3 / std::sqrt(rows.size());
-  Maximiser maximiser(joint, data, rows, weights);
-  Vector at = joint.spec().parameters;
-  double longest = 4;
-  for (int cycle = 0; cycle < kMostCycles; ++cycle) {
-    const Vector once = maximiser.step(at, cycle % 8 == 0);
-    const Vector move = once - at;
-    // Thinned particles leave a little noise, so a head that does not settle soon need only come within a
-    // small part of a standard error.
-    if (move.cwiseAbs().maxCoeff() < tolerance * (joint.heads() > 0 && cycle >= 3 ? 30 : 1)) return true;
-    const Vector twice = maximiser.step(once, false);
-    const Vector bend = twice - once - move;
-    const double reach = std::clamp(move.norm() / (bend.norm() + 1e-300), 1.0, longest);
-    const Vector jump = at + 2 * reach * move + reach * reach * bend;
-    const bool near = (jump - twice).cwiseAbs().maxCoeff() < 2;
-    const Vector landed = near ? maximiser.step(jump, false) : twice;
-    const bool good = near && (landed - jump).norm() < move.norm();
-    longest = good ? std::max(longest, 2 * reach) : std::max(1.0, reach / 4);
-    at = good ? landed : twice;
-  }
-  joint.set_parameters(at);
-  return false;
+  return iterate(joint, data, rows, weights, joint.heads() == 0 ? 1e-8 : 1e-3 / std::sqrt(rows.size()));
 }
 
 }  // namespace congenial

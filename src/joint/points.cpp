@@ -5,13 +5,6 @@ namespace {
 
 constexpr double kNegligible = 1e-30;
 
-Array within_limits(const Form& form, const Array& x) {
-  const double edge = std::clamp(form.transform.unit > 0 ? form.transform.lowest : form.transform.highest,
-                                 form.lower, form.upper);
-  return x.unaryExpr(
-      [&](double value) { return std::isnan(value) ? edge : std::clamp(value, form.lower, form.upper); });
-}
-
 // Of a transformed, truncated normal.
 Array expectation(const Form& form, const Array& mean, const Array& sd) {
   const Transform& transform = form.transform;
@@ -29,10 +22,10 @@ Array expectation(const Form& form, const Array& mean, const Array& sd) {
   Array sum = Array::Zero(length(hard));
   for (int k = 0; k < grid.values.cols(); ++k) {
     sum += grid.weights.col(k) *
-           within_limits(form, transform.invert(centre + spread * grid.values.col(k), transform.power));
+           form.within_limits(transform.invert(centre + spread * grid.values.col(k), transform.power));
   }
   for (int i = 0; i < length(hard); ++i) result[hard[i]] = sum[i];
-  return within_limits(form, result);
+  return form.within_limits(result);
 }
 
 // The standard deviation of a member given the curved ones: zero if it is one of them.
@@ -108,7 +101,7 @@ void Points::fill_member(const ModelSpec& spec, const Ints& cells, const Array& 
   const bool averaged = sd[0] > 0 && is_bent(form) && form.lower < form.upper;
   const Array exact = averaged ? expectation(form, standardised, sd)
                                : form.transform.invert(standardised, form.transform.power);
-  const Array kept = is_bent(form) ? within_limits(form, exact) : exact;
+  const Array kept = is_bent(form) ? form.within_limits(exact) : exact;
   for (int i = 0; i < length(cells); ++i) {
     values[spec.variable][cells[i]] = kept[i];
     if (kept[i] != exact[i] && form.lower < form.upper) weights[cells[i]] *= kNegligible;

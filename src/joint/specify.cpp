@@ -168,13 +168,10 @@ class Specifier {
   void make_parametric(int variable) {
     Form& form = forms_[variable];
     const Variable& about = problem_.variables[variable];
-    if (form.method == "pmm" || form.method == "user") {
-      form.method = about.levels.size() == 2      ? "logistic"
-                    : about.indicators.size() > 1 ? "multinomial"
-                                                  : "normal";
-      if (about.summary.min >= 0)
-        form.lower = std::max(form.lower, purpose_ == Purpose::kDraws ? 0 : form.lower);
-    }
+    const std::string method = parametric_method(about, form.method);
+    if (method != form.method && about.summary.min >= 0 && purpose_ == Purpose::kDraws)
+      form.lower = std::max(form.lower, 0.0);
+    form.method = method;
     if (form.method == "poisson") form.method = "count";
     if (in_block(form)) form.shape = false;
     if (form.method == "skewed" && !form.spread && form.transform.kind == Transform::kIdentity) {

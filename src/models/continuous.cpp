@@ -23,14 +23,6 @@ Array ContinuousModel::score_of_limit(const Linear& linear, double limit, double
   return score.max(-kFar).min(kFar);
 }
 
-// Mends rounding error at a limit.
-Array ContinuousModel::within_limits(const Array& values) const {
-  const Form& form = spec_.form;
-  const double edge = form.transform.unit > 0 ? form.lower : form.upper;
-  return values.unaryExpr(
-      [&](double x) { return std::isnan(x) ? edge : std::clamp(x, form.lower, form.upper); });
-}
-
 Array ContinuousModel::draw(const Linear& linear, Random& random) const {
   Array values = ContinuousModel::value_at(linear, random.normals(linear.size()));
   Ints outside;
@@ -42,7 +34,7 @@ Array ContinuousModel::draw(const Linear& linear, Random& random) const {
   const Array lower = score_of_limit(part, spec_.form.lower, -1);
   Array u = score_of_limit(part, spec_.form.upper, 1);
   for (int i = 0; i < part.size(); ++i) u[i] = random.truncated_normal(lower[i], u[i]);
-  const Array inside = within_limits(ContinuousModel::value_at(part, u));
+  const Array inside = spec_.form.within_limits(ContinuousModel::value_at(part, u));
   for (int i = 0; i < part.size(); ++i) values[outside[i]] = inside[i];
   return values;
 }
@@ -54,7 +46,7 @@ Support ContinuousModel::support(const Linear& linear, Random* jitter) const {
                                 score_of_limit(linear, spec_.form.upper, 1), offset);
   for (int k = 0; k < grid.values.cols(); ++k) {
     const Array standardised = from_score(linear, grid.values.col(k));
-    grid.values.col(k) = within_limits(spec_.form.transform.invert(standardised, power(linear)));
+    grid.values.col(k) = spec_.form.within_limits(spec_.form.transform.invert(standardised, power(linear)));
   }
   return grid;
 }

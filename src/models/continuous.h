@@ -24,7 +24,6 @@ class ContinuousModel : public Model {
 
  private:
   Array score_of_limit(const Linear& linear, double limit, double side) const;
-  Array within_limits(const Array& values) const;
 };
 
 }  // namespace congenial

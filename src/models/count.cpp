@@ -67,7 +67,7 @@ class CountModel : public Model {
       Support grid = truncated_grid(score_below(linear, spec_.form.lower - 1),
                                     score_below(linear, spec_.form.upper), offset);
       for (int k = 0; k < grid.values.cols(); ++k)
-        grid.values.col(k) = within_limits(value_at(linear, grid.values.col(k)));
+        grid.values.col(k) = spec_.form.within_limits(value_at(linear, grid.values.col(k)));
       if (jitter != nullptr) return grid;
       // A grid misses the mean of a step function. Where that is known, the values are scaled to it.
       const Array mu = exp_of(linear.eta.col(0));
@@ -124,7 +124,6 @@ class CountModel : public Model {
 
  private:
   double dispersion(const Linear& linear) const { return scalars() == 0 ? 0 : std::exp(linear.scalars[0]); }
-  Array within_limits(const Array& y) const { return y.max(spec_.form.lower).min(spec_.form.upper); }
 
   // Whether the limits take next to nothing from each distribution.
   Eigen::Array<bool, Eigen::Dynamic, 1> uncut(const Linear& linear, const Array& mu) const {

@@ -131,6 +131,11 @@ Feature square_of(const Problem& problem, int variable) {
           false};
 }
 
+std::string parametric_method(const Variable& about, const std::string& method) {
+  if (method != "pmm" && method != "user") return method;
+  return about.levels.size() == 2 ? "logistic" : about.indicators.size() > 1 ? "multinomial" : "normal";
+}
+
 bool is_open(const Problem& problem, int variable, const Form& form) {
   const std::string& method = problem.variables[variable].method;
   return method == "auto" || method == "skewed" || form.method == "two_part";

@@ -12,6 +12,9 @@ enum class Purpose { kDraws, kExpectations, kPredictorOnly };
 // The form that a variable's own values suggest, before any regression.
 Form first_form(const Problem& problem, int variable, Purpose purpose);
 
+// Where donors or the user's function cannot serve: the method that takes their place.
+std::string parametric_method(const Variable& about, const std::string& method);
+
 // Whether a regression has anything to decide about it.
 bool is_open(const Problem& problem, int variable, const Form& form);
 

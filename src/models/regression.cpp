@@ -13,6 +13,12 @@ constexpr int kPriorRows = 2000;
 
 }  // namespace
 
+Array Form::within_limits(const Array& x) const {
+  const double edge = std::clamp(transform.unit > 0 ? transform.lowest : transform.highest, lower, upper);
+  return x.unaryExpr(
+      [&](double value) { return std::isnan(value) ? edge : std::clamp(value, lower, upper); });
+}
+
 void ModelSpec::use(const FeatureSet& set, Ints features) {
   columns = std::move(features);
   two_valued.clear();

@@ -16,6 +16,9 @@ struct Form {
   double lower = -kInfinity;
   double upper = kInfinity;
   Ints squares = {};  // complete variables whose squares are predictors too
+
+  // Mends rounding error at a limit, and the NaN of a value beyond the reach of the transform.
+  Array within_limits(const Array& x) const;
 };
 
 struct ModelSpec {

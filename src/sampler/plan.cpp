@@ -124,9 +124,7 @@ void Plan::add_auxiliaries(const Ints& design) {
   for (int variable = 0; variable < length(forms); ++variable) {
     Form form = forms[variable];
     if (problem.variables[variable].role != Role::kAuxiliary || form.method == "mean") continue;
-    if (form.method == "pmm" || form.method == "user") {
-      form.method = problem.variables[variable].indicators.size() > 1 ? "multinomial" : "normal";
-    }
+    form.method = parametric_method(problem.variables[variable], form.method);
     auxiliaries.push_back(spec_for(variable, joined(known, main_effects(Role::kAuxiliary, variable)), form));
   }
 }
