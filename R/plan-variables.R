@@ -25,11 +25,7 @@ describe_variables <- function(table, columns, summaries, declared, request, out
     if (length(levels[[k]]) == 0L) {
       levels[[k]] <- sort(unique(columns[[k]]))
     }
-    labels <- codec$labels[levels[[k]]] %||% paste0("v", seq_along(levels[[k]]))
-    is_text <- codec$type == "text" && !is_declared
-    if (is_text || length(labels) > 2L || codec$type == "factor") {
-      check_labels(labels, table$name[k], moments[1L, k], is_text)
-    }
+    check_categories(levels[[k]], codec, table$name[k], moments[1L, k], is_declared)
   }
   table$categorical <- categorical
   table$plain <- plain
@@ -56,6 +52,18 @@ describe_variables <- function(table, columns, summaries, declared, request, out
     table$whole[table$derived] <- FALSE
   }
   table
+}
+
+#' @param levels Double vector, the encoded values that occur.
+#' @param observed Number of observed values.
+#' @param is_declared Flag. Whether the formula wraps the column in `factor()`.
+#' @noRd
+check_categories <- function(levels, codec, name, observed, is_declared) {
+  labels <- codec$labels[levels] %||% paste0("v", seq_along(levels))
+  is_text <- codec$type == "text" && !is_declared
+  if (is_text || length(labels) > 2L || codec$type == "factor") {
+    check_labels(labels, name, observed, is_text)
+  }
 }
 
 apply_methods <- function(table, request, columns, moments, outcome) {

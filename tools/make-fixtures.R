@@ -1,5 +1,5 @@
 # Saves objects of the installed package's format version, with their predictions, for the tests of later versions.
-# Run it from the package's root, and never again for a version that has been released.
+# Run it from the package's root. It leaves alone the files that exist.
 library(congenial)
 source("tests/testthat/helper-predict.R")
 
@@ -30,10 +30,11 @@ cases <- c(
   )
 )
 
-dir.create("tests/testthat/fixtures", showWarnings = FALSE)
-saveRDS(
-  list(newdata = newdata, cases = cases, scores = as.data.frame(score_model(cases$binomial$object, newdata))),
-  sprintf("tests/testthat/fixtures/version-%d.rds", deterministic$version),
-  compress = "xz",
-  version = 3
-)
+save_fixture <- function(value, name) {
+  path <- sprintf("tests/testthat/fixtures/%s-%d.rds", name, deterministic$version)
+  if (!file.exists(path)) saveRDS(value, path, compress = "xz", version = 3)
+}
+scores <- as.data.frame(score_model(cases$binomial$object, newdata))
+save_fixture(list(newdata = newdata, cases = cases, scores = scores), "version")
+mixed <- prediction_imputers$stochastic(case ~ x + z + g + s, train, method = c(s = "mixture"))
+save_fixture(list(newdata = newdata, case = new_case(for_deployment(fit_analysis(mixed)))), "mixture")

@@ -19,7 +19,6 @@ class Chain {
 
   // After each sweep: for each step the mean and standard deviation of its fills and their covariance with
   // the outcome, and then the estimates of the analysis if there are factors.
-  static constexpr int kMonitorsPerStep = 3;
   const Doubles& trace() const { return trace_; }
 
   Model& model(int step) { return *models_[step]; }

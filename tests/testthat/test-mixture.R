@@ -45,3 +45,8 @@ test_that("it serves both imputers and new rows, also with tied values", {
     }
   }
 })
+
+test_that("a saved mixture of format version 1 still predicts", {
+  saved <- readRDS(test_path("fixtures", "mixture-1.rds"))
+  expect_equal(predict(saved$case$object, saved$newdata), saved$case$expected, tolerance = 1e-6)
+})
