@@ -162,7 +162,7 @@ added_p_value <- function(y, design, added, inflation = 1) {
 }
 
 doubt_advice <- function(fit) {
-  if (fit$kind == "deterministic" && !fit$imputation$use_outcome) {
+  if (fit$kind == "deterministic" && !fit$imputation$use_outcome && !any(grepl("never observed", fit$doubts))) {
     "For slopes, use impute_stochastic(). Predictions are not affected."
   } else {
     "For slopes, use impute_stochastic() with its defaults."

@@ -46,7 +46,7 @@ refuse_failure <- function(kind, name, where = "") {
       ),
       analysis_domain = "A term of the analysis cannot be computed from some of the imputed values.",
       unbounded = c(
-        "A term in {.var {name}} has no stable expectation, as when a denominator can come near zero.",
+        "A term in {.var {name}} has no stable expectation: its tail is too long, or its denominator can come near zero.",
         i = "Give the variable {.arg bounds}, make the term a column of the data, or use {.fn impute_stochastic}."
       ),
       custom_model = c(

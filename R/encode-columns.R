@@ -111,6 +111,12 @@ fill_column <- function(x, rows, values, codec, exact = FALSE) {
   }
   kept <- attributes(x)
   attributes(x) <- NULL
+  if (exact && !is.null(kept$na_range)) {
+    # An expectation may lie between valid values, and must not read as a gap.
+    ends <- kept$na_range + c(-1e-6, 1e-6)
+    inside <- values > ends[1L] & values < ends[2L]
+    values[inside] <- ends[1L + (values[inside] > mean(ends))]
+  }
   was_integer <- is.integer(x)
   x[rows] <- decode_storage(values, codec, exact)
   if (was_integer && is.double(x) && !is.null(kept$class)) {

@@ -94,7 +94,9 @@ check_not_numbers <- function(labels, name, is_text) {
   number <- "^\\h*[<>]?\\h*[-+(\\x{2212}]?\\p{Sc}?\\h*[.,]?\\d[\\d.,'\\h]*([eE][-+]?\\d+)?\\h*[%)\\p{Sc}-]?\\h*$"
   # Many numbers that all end alike, as in "70 kg", or that are clock times.
   ending <- sub("^\\h*-?[\\d.,]*\\d\\h*", "", labels, perl = TRUE)
-  measured <- length(labels) > 10L && all(ending != labels & (ending == ending[1L] | startsWith(ending, ":")))
+  measured <- length(labels) > 10L &&
+    !any(grepl("\\d[A-Za-z]$", labels)) &&
+    all(ending != labels & (ending == ending[1L] | startsWith(ending, ":")))
   # The last element makes the match run on characters, not bytes.
   numeric <- grepl(number, c(labels, "\u2212"), perl = TRUE)[seq_along(labels)]
   suspect <- if (is_text) sum(numeric) > 2L else sum(numeric & grepl("\\d[.,]\\d", labels)) > 10L

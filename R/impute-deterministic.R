@@ -14,7 +14,8 @@
 #'
 #' @inheritParams impute_stochastic
 #' @param method As for [impute_stochastic()], without `"pmm"` and functions. By default a numeric variable keeps
-#'   the linear model unless the analysis bends it or another model predicts it better.
+#'   the linear model unless the analysis bends it or another model predicts it better. A linear fill of a positive
+#'   variable can be negative; `bounds` prevent that, at the price of a little bias in the slopes.
 #' @param bounds A named list of `c(lower, upper)`. A fill is the mean of the truncated distribution.
 #' @param models A list of formulas that replace single conditional models, such as `list(x ~ z * w)`. Other
 #'   incomplete variables may appear only as main effects.

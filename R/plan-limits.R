@@ -57,8 +57,14 @@ limit_by_class <- function(builder, k, seen, drawn) {
   ends <- ends[abs(ends - mean(seen)) < 3 * diff(seen)]
   domain <- c(max(-Inf, ends[ends < seen[1L]]), min(Inf, ends[ends > seen[2L]]))
   restrict_variable(builder, c(k, 1, 0), domain + if (whole) 0 else c(1e-6, -1e-6), FALSE)
-  for (code in codes[codes > seen[1L] & codes < seen[2L]]) {
-    allowed <- c(equals_node(builder, k, code), constant_node(builder, NaN), constant_node(builder, 0))
+  inside <- function(values) values[values > seen[1L] & values < seen[2L]]
+  taken <- lapply(inside(codes), equals_node, builder = builder, node = k)
+  if (drawn && length(inside(about$na_range)) == 2L) {
+    beyond <- function(operation, end) add_node(builder, operation, c(k, constant_node(builder, end)))
+    taken <- c(taken, add_node(builder, "&", unlist(Map(beyond, c(">=", "<="), about$na_range))))
+  }
+  for (node in taken) {
+    allowed <- c(node, constant_node(builder, NaN), constant_node(builder, 0))
     builder$constraints <- c(builder$constraints, add_node(builder, "ifelse", allowed))
   }
 }

@@ -111,7 +111,9 @@ fit_notes <- function(fit) {
       )
     },
     describe_shift(fit$imputation$shift),
-    if (length(aliased) > 0L) sprintf("Not estimable, because the other columns determine it: %s.", toString(aliased)),
+    if (length(aliased) > 0L) {
+      sprintf("Not estimable, because the other columns determine it where observed: %s.", toString(aliased))
+    },
     describe_errors(fit),
     if (length(fit$doubts) > 0L) paste("Caution:", paste(fit$doubts, collapse = " "), doubt_advice(fit))
   )

@@ -168,7 +168,10 @@ compile_operation <- function(builder, name, values) {
   is_logical <- name %in%
     c("!", "<", ">", "<=", ">=", "==", "!=", "&", "|") ||
     (name == "ifelse" && values[[2L]]$kind == "logical" && values[[3L]]$kind == "logical")
-  if (is_logical) list(kind = "logical", nodes = node) else number_value(node, combine_lines(name, lines))
+  if (is_logical) {
+    return(list(kind = "logical", nodes = node))
+  }
+  c(number_value(node, combine_lines(name, lines)), if (name %in% c("sqrt", "^")) list(root = lines[[1L]]))
 }
 
 combine_lines <- function(name, lines) {

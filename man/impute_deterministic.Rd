@@ -36,7 +36,8 @@ Columns named nowhere pass through untouched.}
 \item{use_outcome}{\code{TRUE} or \code{FALSE}. The default is the right one. The other is there to show the bias.}
 
 \item{method}{As for \code{\link[=impute_stochastic]{impute_stochastic()}}, without \code{"pmm"} and functions. By default a numeric variable keeps
-the linear model unless the analysis bends it or another model predicts it better.}
+the linear model unless the analysis bends it or another model predicts it better. A linear fill of a positive
+variable can be negative; \code{bounds} prevent that, at the price of a little bias in the slopes.}
 
 \item{models}{A list of formulas that replace single conditional models, such as \code{list(x ~ z * w)}. Other
 incomplete variables may appear only as main effects.}

@@ -148,6 +148,15 @@ Vector first_estimate(Joint& joint, const Columns& data, Rows rows, const double
   const Frame frame(joint.set(), data, rows);
   const Array row_weights = weights == nullptr ? Array::Ones(rows.size()) : gather(weights, rows);
   const Matrix total = cross_product(frame.features, sequence(rows.size()), row_weights.data());
+  Ints open_indicators;
+  for (int column = 1; column < joint.set().size(); ++column) {
+    const auto has_gaps = [&](int variable) {
+      return ArrayView(frame.values(variable), frame.rows()).hasNaN();
+    };
+    const Ints& used = joint.set().variables_of(column);
+    if (joint.set()[column].two_valued && std::any_of(used.begin(), used.end(), has_gaps))
+      open_indicators.push_back(column);
+  }
   Doubles estimate;
   for (Cloned<Model>& model : joint.models()) {
     Ints observed;
@@ -155,7 +164,10 @@ Vector first_estimate(Joint& joint, const Columns& data, Rows rows, const double
     for (int i = 0; i < rows.size(); ++i)
       (std::isnan(frame.values(model->spec().variable)[i]) ? missing : observed).push_back(i);
     if (observed.empty()) throw Failure("too_few", model->spec().variable);
-    const Matrix cross = total - cross_product(frame.features, missing, row_weights.data());
+    Matrix cross = total - cross_product(frame.features, missing, row_weights.data());
+    // The gaps of an indicator stand at its mean, and would give a level that is never seen here a wild
+    // start.
+    for (const int column : open_indicators) cross(column, column) += 1;
     model->fit({frame, observed, row_weights.data(), &cross, static_cast<int>(std::lround(cross(0, 0)))});
     estimate.insert(estimate.end(), model->estimate().data(),
                     model->estimate().data() + model->estimate().size());

@@ -84,22 +84,28 @@ class ScoreSlopes {
   // Rows are moved up or down at random, which leaves the means of a Cox model's risk sets where they are.
   ScoreSlopes(const AnalysisModel& model, const Factors& factors, ExpectedFrame& expected)
       : columns_(expected.all.size()), slopes_(expected.all.size()) {
-    constexpr double kStep = 1e-6;
-    const Matrix base = model.scores(factors, expected.sample());
     for (int k = 0; k < length(expected.columns); ++k) {
       const int column = expected.columns[k];
+      double steepest = 0;
+      for (const Cloned<Factor>& factor : factors)
+        steepest = std::max(steepest, std::abs(factor->regression().coefficients()(0, column)));
       const Ints known = model.problem.observed_rows(model.set.variables_of(column), expected.rows);
-      Vector moves = Vector::Zero(base.rows());
+      auto feature = expected.frame.features.col(column);
+      const Vector present = feature;
+      Vector moves = Vector::Zero(present.size());
       for (const int i : expected.all) {
         if (!std::binary_search(known.begin(), known.end(), expected.rows[i]))
-          moves[i] = scramble(scramble(k) + i) % 2 == 0 ? kStep : -kStep;
+          moves[i] = (scramble(scramble(k) + i) % 2 == 0 ? 0.01 : -0.01) / (1 + steepest);
       }
-      expected.frame.features.col(column) += moves;
-      const Matrix moved = model.scores(factors, expected.sample());
-      expected.frame.features.col(column) -= moves;
+      feature = present + moves;
+      Matrix change = model.scores(factors, expected.sample());
+      feature = present - moves;
+      change -= model.scores(factors, expected.sample());
+      moves = (present + moves) - feature;  // as rounded
+      feature = present;
       for (const int i : expected.all) {
         if (moves[i] == 0) continue;
-        const Vector slope = (moved.row(i) - base.row(i)) / (moves[i] * model.set[column].transform.scale);
+        const Vector slope = change.row(i) / (moves[i] * model.set[column].transform.scale);
         columns_[i].push_back(k);
         slopes_[i].insert(slopes_[i].end(), slope.data(), slope.data() + slope.size());
       }
@@ -188,6 +194,35 @@ Matrix sensitivity(const AnalysisModel& model, const Factors& fitted, const Expe
                                score_derivative(joint, problem, expected, slopes, rows, estimates));
 }
 
+// A row with the leverage h keeps only 1 - h of its variance in its residual, and the only row of a level
+// keeps none, so a sandwich would be too small. The model's own covariance makes that up, in the directions
+// of such rows.
+Matrix lost_to_leverage(const AnalysisModel& model, const Factors& factors, const Sample& sample) {
+  const Matrix& features = sample.frame.features;
+  const Ints& columns = model.spec.columns;
+  const int p = length(columns);
+  const Matrix inverse = Cholesky(cross_product(features, sample.rows), columns).inverse();
+  Matrix by_feature = Matrix::Zero(features.cols(), features.cols());
+  for (int i = 0; i < p; ++i) {
+    for (int j = 0; j < p; ++j) by_feature(columns[i], columns[j]) += inverse(i, j);
+  }
+  Array weights(features.rows());
+  Ints high;
+  for_batches(sample.rows, [&](Rows batch, int start) {
+    const Matrix part = features.middleRows(start, batch.size());
+    const Array leverage = product(part, by_feature).cwiseProduct(part).rowwise().sum();
+    weights.segment(start, batch.size()) = leverage.max(0).min(1).sqrt();
+    for (int i = 0; i < batch.size(); ++i) {
+      if (leverage[i] > std::min(0.4, 3.0 * p / sample.size)) high.push_back(batch[i]);
+    }
+  });
+  Matrix share = Matrix::Zero(factors[0]->regression().parameters().size(),
+                              factors[0]->regression().parameters().size());
+  share.topLeftCorner(p, p) =
+      product(inverse, submatrix(cross_product(features, high, weights.data()), columns));
+  return sandwich(block_diagonal(std::vector(factors.size(), share)), model.covariance(factors));
+}
+
 }  // namespace
 
 AnalysisResult analyse_expected(const AnalysisModel& model, const std::vector<JointGroup>& groups,
@@ -210,8 +245,9 @@ AnalysisResult analyse_expected(const AnalysisModel& model, const std::vector<Jo
     };
     for_batches(group.rows, correct, joint.batch_size());
   }
-  return finish_analysis(model, factors, sample, model.robust_covariance(factors, scores, settings.clusters),
-                         settings.hazards);
+  const Matrix covariance =
+      model.robust_covariance(factors, scores, settings.clusters) + lost_to_leverage(model, factors, sample);
+  return finish_analysis(model, factors, sample, covariance, settings.hazards);
 }
 
 }  // namespace congenial

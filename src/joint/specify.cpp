@@ -157,7 +157,7 @@ class Specifier {
     spec.whole = false;
     const Array y = gather(frame.values(spec.variable), rows);
     const Array linear = fitted_means(spec, frame, rows);
-    chosen.shape = false;
+    chosen.shape = chosen.method == "mixture";
     spec.form = chosen;
     const double ratio = (fitted_means(spec, frame, rows) - y).square().sum() / (linear - y).square().sum();
     const bool impossible = about.summary.min >= 0 && linear.minCoeff() < 0;

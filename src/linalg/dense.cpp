@@ -20,7 +20,7 @@ const Matrix& with_padding(const Matrix& matrix, Matrix& spare) {
 }  // namespace
 
 Matrix product(const Matrix& left, const Matrix& right) {
-  if (left.size() * right.cols() <= 512) return left.lazyProduct(right);
+  if (left.size() * right.cols() <= 512) return left.leftCols(right.rows()).lazyProduct(right);
   Matrix spare;
   const Matrix& wide = with_padding(right, spare);
   Matrix result(left.rows(), right.cols());

@@ -179,11 +179,12 @@ class Chooser {
       consider(transformed);
       extend(transformed, projection);
     }
-    if (purpose_ == Purpose::kDraws && !forced_ && !two_part() && best_.misfit > 0.7 * price(3, n)) {
+    if (!forced_ && !two_part() && best_.misfit > 0.7 * price(3, n)) {
       try_clusters(plain, projection);
-      if (extremes_[0] > base_.lower && std::isfinite(base_.lower)) {
+      const double origin = std::isfinite(base_.lower) ? base_.lower : 0;
+      if (extremes_[0] > origin) {
         Candidate logged{base_, 1};
-        logged.form.transform = power_transform(x_, base_.lower, 0);
+        logged.form.transform = power_transform(x_, origin, 0);
         try_clusters(logged, projection);
       }
     }

@@ -55,7 +55,7 @@ Transform odds_transform(const Array& x, double origin, double end) {
   return standardised(transform, x);
 }
 
-// Exponential links can throw a draw far out from an outlying predictor, so draws stay within a few ranges.
+// Exponential links can throw a fill far out from an outlying predictor, so fills stay within a few ranges.
 void limit_form(Form& form, const Array& x, bool whole, Purpose purpose) {
   const Transform& transform = form.transform;
   const bool mirrored = transform.unit < 0;
@@ -64,16 +64,16 @@ void limit_form(Form& form, const Array& x, bool whole, Purpose purpose) {
     form.lower = std::max(form.lower, transform.origin + margin);
   if (mirrored) form.upper = std::min(form.upper, transform.origin - margin);
   if (transform.kind == Transform::kOdds) form.upper = std::min(form.upper, transform.end - margin);
-  if (purpose == Purpose::kDraws || form.method == "count") {
-    // Heavy tails on a log scale have no mean at all, and so get the least room.
-    const double transformed = form.shape && form.method != "mixture" ? 1 : 5;
-    const double ranges = form.method == "count"                   ? 2
-                          : transform.kind == Transform::kIdentity ? 3
-                                                                   : transformed;
-    const double reach = ranges * (x.maxCoeff() - x.minCoeff());
-    form.lower = std::max(form.lower, x.minCoeff() - reach);
-    form.upper = std::min(form.upper, x.maxCoeff() + reach + (form.method == "count" ? 10 : 0));
-  }
+  // Heavy tails on a log scale have no mean at all, and so get the least room.
+  const double transformed = form.shape && form.method != "mixture" ? 1 : 5;
+  const double ranges = form.method == "count" ? 2 : transform.kind == Transform::kIdentity ? 3 : transformed;
+  const double reach = ranges * (x.maxCoeff() - x.minCoeff());
+  form.lower = std::max(form.lower, x.minCoeff() - reach);
+  form.upper = std::min(form.upper, x.maxCoeff() + reach + (form.method == "count" ? 10 : 0));
+  // Only a straight mean keeps the right to change sign, which leaves the slopes of a deterministic fill
+  // unbiased.
+  if (purpose == Purpose::kExpectations && transform.kind != Transform::kIdentity && x.minCoeff() >= 0)
+    form.lower = std::max(form.lower, 0.0);
   if (whole) {
     form.lower = std::floor(form.lower);
     form.upper = std::ceil(form.upper);

@@ -5,7 +5,7 @@
 
 namespace congenial {
 
-// What a model is for. Draws keep to the sign of a variable and to a sane range; expectations do not. A
+// What a model is for. Draws keep to the sign of a variable; a straight expectation does not. A
 // variable that only predicts others needs no form.
 enum class Purpose { kDraws, kExpectations, kPredictorOnly };
 

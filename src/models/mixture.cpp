@@ -6,6 +6,7 @@ namespace congenial {
 namespace {
 
 constexpr double kMostLogRatio = 2.5;  // of the two spreads; unbounded, one could close in on a tied value
+constexpr double kSure = 30;           // log odds
 
 // Two clusters: the residual is N(0, 1) or N(distance, ratio^2). The last linear predictor is the log odds of
 // the second, and the two scalars of the shape give the distance and the ratio.
@@ -13,6 +14,21 @@ class MixtureModel : public FlexibleModel {
  public:
   explicit MixtureModel(const ModelSpec& spec) : FlexibleModel(spec, 1) {}
   std::unique_ptr<Model> clone() const override { return std::make_unique<MixtureModel>(*this); }
+
+  // One grid over both clusters would misplace the border between them.
+  Support support(const Linear& linear, Random* jitter) const override {
+    const Array chance = second(linear).chance;
+    Linear pure = linear;
+    pure.eta.col(gate()) = -kSure;
+    const Support first = FlexibleModel::support(pure, jitter);
+    pure.eta.col(gate()) = kSure;
+    const Support later = FlexibleModel::support(pure, jitter);
+    Support both{Table(linear.size(), 2 * first.values.cols()),
+                 Table(linear.size(), 2 * first.values.cols())};
+    both.values << first.values, later.values;
+    both.weights << first.weights.colwise() * (1 - chance), later.weights.colwise() * chance;
+    return both;
+  }
 
  private:
   struct Second {
@@ -27,7 +43,7 @@ class MixtureModel : public FlexibleModel {
   Second second(const Linear& linear) const {
     const double log_ratio = kMostLogRatio * std::tanh(linear.scalars[shape_scalar() + 1] / kMostLogRatio);
     return {linear.scalars[shape_scalar()], log_ratio, std::exp(log_ratio),
-            (1 + exp_of(-linear.eta.col(gate()).max(-30).min(30))).inverse()};
+            (1 + exp_of(-linear.eta.col(gate()).max(-kSure).min(kSure))).inverse()};
   }
 
   // The chance of a residual below r for side 1, and above it for side -1.

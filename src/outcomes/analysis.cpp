@@ -51,7 +51,10 @@ AnalysisModel::AnalysisModel(const Problem& the_problem)
     : problem(the_problem), set(problem.program), spec(outcome_spec(problem, set)) {
   spec.prior = false;
   spec.exact = true;
-  for (const int column : redundant_columns(problem, set, spec.columns)) set.silence(column);
+  Ints columns = spec.columns;
+  if (problem.analysis.cause != kNone)
+    columns.insert(columns.begin(), 0);  // the baseline hazard takes up a constant
+  for (const int column : redundant_columns(problem, set, columns)) set.silence(column);
 }
 
 Factors AnalysisModel::make(const Vector* slopes) const {

@@ -33,3 +33,27 @@ test_that("a product with a timestamp is estimated, as lm() does", {
   data <- transform(grouped, time = as.POSIXct("2024-01-01", tz = "UTC") + 3600 * sin(1:300))
   expect_same_fit(fit_analysis(impute_deterministic(y ~ time * z, data)), lm(y ~ time * z, data), tolerance = 1e-4)
 })
+
+test_that("a Cox model takes a full set of dummies as coxph() does", {
+  data <- cbind(time = exp(-grouped$y), died = 1, grouped["z"], model.matrix(~ 0 + g, grouped))
+  for (impute in both_imputers) {
+    fit <- fit_analysis(impute(Surv(time, died) ~ ., blank_cells(data, c("ga", "gb"))))
+    expect_identical(names(which(is.na(coef(fit)))), "gc")
+  }
+})
+
+test_that("a shift leaves the deterministic standard error of a product as it is", {
+  data <- blank_cells(transform(grouped, time = 3600 * sin(1:300)), c("time", "z"))
+  error <- function(data) sqrt(vcov(fit_analysis(impute_deterministic(y ~ time * z, data)))[4L, 4L])
+  expect_equal(error(transform(data, time = time + 1.7e9)) / error(data), 1, tolerance = 0.01)
+})
+
+test_that("a level with one row has the standard error of lm(), and an unseen one gets no wild fills", {
+  data <- transform(grouped, z = replace(z, 2:4, NA), rare = seq_along(y) == 1L)
+  error <- function(fit) sqrt(vcov(fit)[3L, 3L])
+  fit <- fit_analysis(impute_deterministic(y ~ z + rare, data))
+  expect_equal(error(fit), error(lm(y ~ z + rare, data)), tolerance = 0.05)
+
+  data$rare <- replace(is.na(data$z), 100:120, NA)
+  expect_lt(max(abs(completed(impute_deterministic(y ~ z + rare, data))$z[2:4])), max(abs(grouped$z)))
+})

@@ -50,3 +50,11 @@ test_that("a saved mixture of format version 1 still predicts", {
   saved <- readRDS(test_path("fixtures", "mixture-1.rds"))
   expect_equal(predict(saved$case$object, saved$newdata), saved$case$expected, tolerance = 1e-6)
 })
+
+test_that("a deterministic fill of a square finds two far clusters, and their moments", {
+  set.seed(1)
+  z <- rnorm(3000)
+  data <- data.frame(y = rnorm(3000), z, x = replace(100 * rbinom(3000, 1, plogis(z)) + rnorm(3000, sd = 5), 1:500, NA))
+  design <- unname(model.matrix(impute_deterministic(y ~ x + I(x^2) + z, data))[1:500, 2:3])
+  expect_equal(design, cbind(100 * plogis(z[1:500]), 1e4 * plogis(z[1:500]) + 25), tolerance = 0.05)
+})

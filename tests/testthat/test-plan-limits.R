@@ -4,13 +4,18 @@ test_that("no draw is a code that the column declares to be missing", {
   columns <- list(
     haven::labelled_spss(replace(pmin(round(88 + 6 * data$x), 98), is.na(data$x), 99), na_values = 99),
     haven::labelled_spss(replace(round(3 * data$x), is.na(data$x), -9), na_values = c(-9, -1)),
-    haven::labelled_spss(pmin(6 + 2 * data$x, 8.9), na_range = c(9, 99))
+    haven::labelled_spss(pmin(6 + 2 * data$x, 8.9), na_range = c(9, 99)),
+    haven::labelled_spss(round(95 + 6 * data$x), na_range = c(96, 98))
   )
   for (column in columns) {
     data$x <- column
     for (formula in c(y ~ x + z, y ~ x * z)) {
       imputation <- impute_stochastic(formula, data, seed = 1)
-      filled <- c(completed(imputation, "all"), predict(imputation, data))
+      filled <- c(
+        completed(imputation, "all"),
+        predict(imputation, data),
+        list(completed(impute_deterministic(formula, data)))
+      )
       expect_false(any(vapply(filled, function(one) anyNA(haven::zap_missing(one$x)), NA)))
     }
   }
@@ -38,8 +43,14 @@ test_that("the expectation of a ratio is that of the log-normal", {
 test_that("fills keep off the pole of a reciprocal", {
   data <- transform(simple_data(300L), x = x - min(x, na.rm = TRUE) + 0.1)
   for (impute in both_imputers) {
-    for (formula in c(y ~ I(z / x), y ~ I(z / x^2), y ~ I(x^-1), y ~ I(1 / -x))) {
+    for (formula in c(y ~ I(z / x), y ~ I(z / x^2), y ~ I(x^-1), y ~ I(1 / sqrt(x)), y ~ I(1 / -x))) {
       expect_gte(min(fills_of(impute(formula, data, method = "normal"), "x")), 0.025)
     }
   }
+})
+
+test_that("a deterministic fill on a transformed scale stays near the data", {
+  skip_if_not_installed("MASS")
+  fills <- fills_of(impute_deterministic(medv ~ crim + black, blank_cells(MASS::Boston, c("crim", "black"))), "black")
+  expect_true(all(fills >= 0 & fills <= max(MASS::Boston$black)))
 })
