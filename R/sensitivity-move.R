@@ -1,42 +1,64 @@
 # How one variable's fills move under a shift.
 #
 # A "mover" takes the imputation, the variable's place `k`, and `uniform`, a matrix of random numbers like its fills.
-# It returns a function from a shift for each gap to a list of the new `fills` and which of them were `stopped`.
+# It returns a function from a shift for each gap to a list of the new `fills`, which of them were `stopped`, and the
+# `limit` that each was moving towards.
 
-number_mover <- function(imputation, k, uniform) {
+#' @param scale What `read_scale()` returns.
+#' @noRd
+number_mover <- function(imputation, k, uniform, scale) {
   fills <- imputation$fills[[k]]
-  limits <- shift_limits(imputation, k)
+  limits <- shift_limits(imputation, k, scale$forward)
   whole <- imputation$blueprint$table$whole[k] && all(fills == round(fills))
+  change <- if (is.null(scale$inverse)) identity else change_on_scale(scale, fills)
   function(delta) {
-    wanted <- if (whole) fills + floor(delta + uniform) else fills + delta
+    wanted <- fills + if (whole) floor(change(delta) + uniform) else change(delta)
     moved <- pmin(pmax(wanted, pmin(fills, limits$lower)), pmax(fills, limits$upper))
-    list(fills = moved, stopped = moved != wanted)
+    limit <- ifelse(wanted < fills, limits$lower, limits$upper)
+    # Rounding may land on the end of the scale, as on zero for a log.
+    off <- which(whole & !is.finite(scale$forward(moved)))
+    moved[off] <- limit[off] <- moved[off] + sign(fills[off] - moved[off])
+    list(fills = moved, stopped = moved != wanted, limit = limit)
   }
 }
 
+#' The bounds, the terms' domains and the sign. The cuts of the variable's own model only keep its draws in check.
+#' @param forward Function to the scale of the shift.
 #' @return A list: the `lower` and `upper` limit of each of the variable's gaps.
 #' @noRd
-shift_limits <- function(imputation, k) {
+shift_limits <- function(imputation, k, forward) {
   table <- imputation$blueprint$table
-  gaps <- imputation$gaps[[k]]
-  limits <- matrix(c(table$lower[k], table$upper[k]), length(gaps), 2L, byrow = TRUE)
-  for (group in imputation$groups) {
-    form <- group_forms(imputation, group)[[k]]
-    own <- gaps %in% (group$rows %||% gaps)
-    counts <- isTRUE(form$method %in% c("count", "poisson")) ||
-      table$derived[k] && imputation$blueprint$outcome$family %in% c("poisson", "negbin")
-    limits[own, 1L] <- max(table$lower[k], form$lower, if (counts) 0)
-    limits[own, 2L] <- min(table$upper[k], form$upper)
-  }
+  signed <- sign_limits(imputation, k)
+  ends <- c(max(table$lower[k], signed[1L]), min(table$upper[k], signed[2L]))
+  limits <- matrix(ends, length(imputation$gaps[[k]]), 2L, byrow = TRUE)
   seen <- range(training_columns(imputation)[[k]], na.rm = TRUE)
-  for (side in 1:2) {
-    open <- is.finite(limits[, side]) & !terms_defined(imputation, k, limits[, side], 1L)
+  for (side in which(is.finite(ends))) {
+    # A shift of log(x) never reaches zero, and need not be kept away from it.
+    open <- is.finite(forward(limits[, side])) & !terms_defined(imputation, k, limits[, side], 1L)
     limits[open, side] <- (limits[open, side] + seen[side]) / 2
   }
   if (table$whole[k]) {
     limits <- cbind(ceiling(limits[, 1L]), floor(limits[, 2L]))
   }
   list(lower = limits[, 1L], upper = limits[, 2L])
+}
+
+#' The interval in which a variable keeps the sign that all its values have, observed and imputed
+#' @noRd
+sign_limits <- function(imputation, k) {
+  outcome <- imputation$blueprint$outcome
+  derived <- imputation$blueprint$table$derived[k]
+  side_of <- function(...) c(if (min(..., na.rm = TRUE) >= 0) 0 else -Inf, if (max(..., na.rm = TRUE) <= 0) 0 else Inf)
+  values <- range(training_columns(imputation)[[k]], imputation$fills[[k]], na.rm = TRUE)
+  if (!derived || !is.call(outcome$expr) || outcome$family %in% c("poisson", "negbin")) {
+    return(side_of(values))
+  }
+  # The sign that counts is that of y, not of log(y).
+  ends <- if (length(outcome$columns) == 1L) {
+    own <- side_of(encode_column(imputation$data[[outcome$source]], outcome$source_codec), imputation$outcome_fills)
+    sort(c(evaluate_term(outcome$frozen, stats::setNames(list(own), outcome$source), asNamespace("stats"))))
+  }
+  if (length(ends) == 2L && ends[1L] <= values[1L] && ends[2L] >= values[2L]) ends else c(-Inf, Inf)
 }
 
 #' Whether every term can be computed, in each gap of a variable
@@ -92,7 +114,7 @@ level_mover <- function(imputation, k, uniform) {
   function(delta) {
     moved <- vapply(margins, function(margin) levels[1L + rowSums(margin < delta)], double(nrow(fills)))
     fills[delta != 0, ] <- matrix(moved, nrow(fills))[delta != 0, ]
-    list(fills = fills, stopped = FALSE)
+    list(fills = fills, stopped = FALSE, limit = NA_real_)
   }
 }
 

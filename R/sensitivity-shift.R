@@ -5,12 +5,15 @@
 #' move: the other variables are not drawn again.
 #'
 #' @section Numbers:
-#' The shift is added, in the variable's units. An outcome goes by its name in the formula and moves on that scale:
-#' ``list(`log(y)` = -0.1)``. Whole numbers are rounded up or down at random, so that their mean moves by the shift.
+#' The shift is added, in the variable's units. To move it on another scale, name an invertible function of it:
+#' ``list(`log(x)` = log(2))`` doubles each imputed `x`. The function may be made of logs, `exp()`, `sqrt()`, powers,
+#' `qlogis()`, `scale()` and arithmetic with constants or complete columns. An outcome such as `log(y)` goes by its
+#' name in the formula. Whole numbers are rounded up or down at random, so that their mean moves by the shift.
 #'
-#' A value stops at a limit of the imputation, such as its `bounds`. If a term cannot be computed there, as `log(x)`
-#' at zero, it stops halfway between the limit and the nearest observed value. A warning then gives the mean shift
-#' that was reached.
+#' A value stops at the imputation's `bounds`, at the end of a term's domain, and at zero if all the variable's
+#' observed and imputed values have one sign. Nothing else limits it, so give a percentage its `bounds`. If a term
+#' cannot be computed at the limit, as `log(x)` at zero, the value stops halfway between the limit and the nearest
+#' observed value. A warning gives the limit, and the mean shift that was reached.
 #'
 #' @section Categories:
 #' For a variable that was imputed by the method `"logistic"` or `"ordinal"`, the shift is added to the log odds of a
@@ -25,13 +28,17 @@
 #' @inheritParams impute_stochastic
 #' @return An imputation of class `congenial_shifted`, to be used as any other. Its `shift$table` has a row for each
 #'   variable and group: the `delta`, its `scale`, the number of `cells`, the mean change `reached` (for categories
-#'   in levels), and the share `stopped` by a limit.
+#'   in levels), the share `stopped`, and the `limit` that stopped them, in the units of the column or
+#'   the outcome (`NA` if there is no single one).
 #' @seealso [tipping_point()] to try many shifts.
 #' @examples
-#' imp <- impute_stochastic(Temp ~ Ozone + Wind, airquality, seed = 1)
+#' imp <- impute_stochastic(Temp ~ log(Ozone) + Wind, airquality, seed = 1)
 #' higher <- shift_imputation(imp, list(Ozone = c("6" = 20, "7" = 10)), by = ~Month, seed = 1)
 #' higher
 #' coef(fit_analysis(higher))
+#'
+#' doubled <- shift_imputation(imp, list(`log(Ozone)` = log(2)), seed = 1)
+#' coef(fit_analysis(doubled))
 #' @export
 shift_imputation <- function(imputation, shift, by = NULL, seed = NULL) {
   plan <- plan_shift(imputation, shift, by, seed, parent.frame())
@@ -46,12 +53,12 @@ shift_imputation <- function(imputation, shift, by = NULL, seed = NULL) {
     )
   }
   shifted <- apply_shift(imputation, plan, unlist(plan$deltas))
-  warn_of_stops(shifted$shift$table)
+  warn_of_stops(shifted$shift$table, plan)
   shifted
 }
 
 #' All that does not depend on the size of the shift, the random numbers included
-#' @param env The environment in which the outcome's expression is evaluated.
+#' @param env The environment in which the outcome's expression and the names of `shift` are evaluated.
 #' @return A list: the `variable`, `group` and `deltas` of each entry of `shift`, and each variable's `targets`.
 #' @noRd
 plan_shift <- function(imputation, shift, by, seed, env) {
@@ -66,7 +73,12 @@ plan_shift <- function(imputation, shift, by, seed, env) {
   }
   plan <- read_shift(shift, unique(groups))
   seed <- seed %||% sample.int(.Machine$integer.max, 1L)
-  targets <- with_optional_seed(seed, sapply(names(shift), shift_target, imputation, groups, simplify = FALSE))
+  targets <- with_optional_seed(seed, sapply(names(shift), shift_target, imputation, groups, env, simplify = FALSE))
+  columns <- vapply(targets, `[[`, "", "column", USE.NAMES = FALSE)
+  if (anyDuplicated(columns)) {
+    twice <- columns[anyDuplicated(columns)]
+    refuse("argument", "{.arg shift} moves {.var {twice}} on more than one scale.", argument = "shift", column = twice)
+  }
   c(plan, list(targets = targets, by = by, seed = seed, env = env))
 }
 
@@ -104,35 +116,35 @@ read_shift <- function(shift, groups) {
   list(variable = rep(names(shift), lengths(entries)), group = names(deltas), deltas = unname(deltas))
 }
 
-#' @param name String, a variable.
+#' @param name String, a variable or a function of one.
 #' @param groups `NULL`, or the group of each row of the data.
-#' @return A list: the variable's place `k`; for each gap its `group` and whether it is `counted`, which a skipped
-#'   cell is not; the `scale`; and `move`, a function from each gap's shift to the new `fills` and those `stopped`.
+#' @return A list: the variable's place `k` and its `column`; for each gap its `group` and whether it is `counted`,
+#'   which a skipped cell is not; the `scale`, and a function to `measure` fills on it; and `move`, from a mover.
 #' @noRd
-shift_target <- function(name, imputation, groups) {
+shift_target <- function(name, imputation, groups, env) {
   table <- imputation$blueprint$table
-  imputed <- table$name[lengths(imputation$gaps) > 0L]
-  if (!name %in% imputed) {
-    refuse(
-      "shift",
-      c("{.var {name}} has no imputed values.", i = if (length(imputed) > 0L) "These have: {.var {imputed}}."),
-      column = name
-    )
-  }
-  k <- match(name, table$name)
+  scale <- read_scale(name, imputation, env)
+  k <- scale$k
   rows <- data_rows(imputation, imputation$gaps[[k]])
-  has_levels <- table$categorical[k] ||
-    table$method[k] %in% c("logistic", "ordinal", "multinomial") && is.null(imputation$imported) ||
-    table$derived[k] && !is.null(imputation$blueprint$outcome$levels) ||
-    length(table$levels[[k]]) == 2L
+  in_odds <- is_shifted_in_odds(imputation, k)
   uniform <- array(stats::runif(length(imputation$fills[[k]])), dim(imputation$fills[[k]]))
   list(
     k = k,
+    column = table$name[k],
     group = groups[rows],
-    counted = if (table$applies[k] > 0L) is_gap(imputation$data[[name]])[rows] else TRUE,
-    scale = if (has_levels) "log odds" else "value",
-    move = (if (has_levels) level_mover else number_mover)(imputation, k, uniform)
+    counted = if (table$applies[k] > 0L) is_gap(imputation$data[[table$name[k]]])[rows] else TRUE,
+    scale = if (in_odds) "log odds" else "value",
+    measure = if (in_odds) function(fills) replace(fills, TRUE, match(fills, table$levels[[k]])) else scale$forward,
+    move = if (in_odds) level_mover(imputation, k, uniform) else number_mover(imputation, k, uniform, scale)
   )
+}
+
+is_shifted_in_odds <- function(imputation, k) {
+  table <- imputation$blueprint$table
+  table$categorical[k] ||
+    table$method[k] %in% c("logistic", "ordinal", "multinomial") && is.null(imputation$imported) ||
+    table$derived[k] && !is.null(imputation$blueprint$outcome$levels) ||
+    length(table$levels[[k]]) == 2L
 }
 
 #' @param plan What `plan_shift()` returns.
@@ -140,7 +152,7 @@ shift_target <- function(name, imputation, groups) {
 #' @noRd
 apply_shift <- function(imputation, plan, deltas) {
   original <- imputation$fills
-  cells <- reached <- stopped <- double(length(deltas))
+  cells <- reached <- stopped <- limit <- double(length(deltas))
   for (name in names(plan$targets)) {
     target <- plan$targets[[name]]
     k <- target$k
@@ -148,15 +160,19 @@ apply_shift <- function(imputation, plan, deltas) {
     entry <- entries[if (is.na(plan$group[entries[1L]])) 1L else match(target$group, plan$group[entries])]
     entry <- rep_len(entry, nrow(original[[k]]))
     moved <- target$move(ifelse(is.na(entry), 0, deltas[entry]))
+    check_storable(moved$fills, imputation$blueprint$table$codec[[k]], target$column)
     inside <- keep_terms_defined(imputation, k, moved$fills)
     imputation <- replace_fills(imputation, k, inside, plan)
-    levels <- imputation$blueprint$table$levels[[k]]
-    measure <- if (target$scale == "value") identity else function(values) match(values, levels)
+    change <- target$measure(imputation$fills[[k]]) - target$measure(original[[k]])
+    held <- moved$stopped | inside != moved$fills
+    limits <- ifelse(inside == moved$fills, moved$limit, NA_real_)
     for (j in entries) {
       own <- which(entry == j & target$counted)
       cells[j] <- length(own)
-      reached[j] <- mean(measure(imputation$fills[[k]][own, ]) - measure(original[[k]][own, ]))
-      stopped[j] <- mean((moved$stopped | inside != moved$fills)[own, ])
+      reached[j] <- mean(change[own, ])
+      stopped[j] <- mean(held[own, ])
+      met <- unique(limits[own, ][held[own, ]])
+      limit[j] <- if (length(met) == 1L) met else NA
     }
   }
   table <- new_table(list(
@@ -166,7 +182,8 @@ apply_shift <- function(imputation, plan, deltas) {
     scale = vapply(plan$targets[plan$variable], `[[`, "", "scale", USE.NAMES = FALSE),
     cells = cells,
     reached = replace(reached, cells == 0, 0),
-    stopped = replace(stopped, cells == 0, 0)
+    stopped = replace(stopped, cells == 0, 0),
+    limit = limit
   ))
   imputation$shift <- list(table = table, by = plan$by, seed = plan$seed)
   class(imputation) <- c("congenial_shifted", class(imputation))
@@ -177,7 +194,6 @@ apply_shift <- function(imputation, plan, deltas) {
 replace_fills <- function(imputation, k, fills, plan) {
   changed <- fills != imputation$fills[[k]]
   table <- imputation$blueprint$table
-  check_storable(fills, table$codec[[k]], table$name[k])
   if (table$derived[k]) {
     rows <- data_rows(imputation, imputation$gaps[[k]])
     written <- with_optional_seed(
@@ -200,18 +216,23 @@ check_storable <- function(values, codec, name) {
 }
 
 #' @param table The `table` of a shift.
+#' @param plan What `plan_shift()` returns.
 #' @noRd
-warn_of_stops <- function(table) {
+warn_of_stops <- function(table, plan) {
   stops <- table[table$stopped > 0, ]
   if (nrow(stops) > 0L) {
     worst <- stops[which.max(stops$stopped), ]
+    column <- plan$targets[[worst$variable]]$column
+    cause <- if (is.na(worst$limit)) "the domain of a term" else "the limit of {signif(worst$limit, 6)}"
     caution(
       "stopped",
       c(
-        "At a shift of {signif(worst$delta, 3)}, a limit of {.var {worst$variable}} stopped some imputed values.",
-        i = "It stopped {format_share(worst$stopped)}, and the mean moved by {signif(worst$reached, 3)}."
+        paste("At a shift of {signif(worst$delta, 3)},", cause, "stopped some imputed values of {.var {column}}."),
+        i = "It stopped {format_share(worst$stopped)}, and the mean of {.var {worst$variable}} moved by
+             {signif(worst$reached, 3)}."
       ),
-      column = worst$variable
+      column = column,
+      limit = worst$limit
     )
   }
 }

@@ -10,7 +10,8 @@ print.congenial_tipping <- function(x, digits = 3L, ...) {
   about <- attr(x, "about")
   number <- function(values) signif(values, digits)
   write_paragraphs(sprintf(
-    "With no shift, the coefficient of %s is %s (%s%% interval %s to %s).",
+    "With no shift, the %s of %s is %s (%s%% interval %s to %s).",
+    about$ratio %||% "coefficient",
     about$term,
     number(about$unshifted$estimate),
     100 * about$level,
@@ -59,6 +60,7 @@ autoplot.congenial_tipping <- function(object, ...) {
     refuse("plot", "The plot needs one or two shifts that vary, not {length(axes)}.")
   }
   labels <- paste("Shift in the imputed", about$axes[about$varying])
+  quantity <- paste(capitalise(about$ratio %||% "coefficient"), "of", about$term)
   table <- new_table(c(object))
   table$conclusion <- factor(table$tipped, c(FALSE, TRUE), c("As with no shift", "Changed"))
   colours <- stats::setNames(plot_colours[c("blue", "vermilion")], levels(table$conclusion))
@@ -69,7 +71,8 @@ autoplot.congenial_tipping <- function(object, ...) {
       ggplot2::geom_vline(xintercept = attr(object, "tipping"), linetype = "dashed"),
       ggplot2::geom_line(ggplot2::aes(y = .data$estimate)),
       ggplot2::geom_point(ggplot2::aes(y = .data$estimate, colour = .data$conclusion), size = 2),
-      ggplot2::labs(y = sprintf("Coefficient of %s, with %s%% interval", about$term, 100 * about$level))
+      if (!is.null(about$ratio)) ggplot2::scale_y_log10(),
+      ggplot2::labs(y = sprintf("%s,\nwith %s%% interval", quantity, 100 * about$level))
     )
   } else {
     list(
@@ -77,7 +80,7 @@ autoplot.congenial_tipping <- function(object, ...) {
         ggplot2::aes(y = .data[[axes[2L]]], colour = .data$conclusion, shape = .data$conclusion),
         size = 4
       ),
-      ggplot2::labs(y = labels[2L], shape = "Conclusion", subtitle = paste("Coefficient of", about$term))
+      ggplot2::labs(y = labels[2L], shape = "Conclusion", subtitle = quantity)
     )
   }
   ggplot2::ggplot(table, ggplot2::aes(.data[[axes[1L]]])) +

@@ -7,10 +7,12 @@
 #' @param shift As for [shift_imputation()], but with a vector of shifts in place of a number: `list(y = -5:5)`, or
 #'   with `by`, `list(y = list(treated = -5:0, control = 0:5))`. Every combination is tried.
 #' @param term The name of a coefficient. The default is the first after the intercept.
-#' @param null The value of no effect, on the scale of the coefficient.
+#' @param null The value of no effect, on the scale of the coefficient, or with `exponentiate` of the ratio.
 #' @param level Number between 0 and 1, the coverage of the intervals.
 #' @param analysis A function from an imputation to a pooled fit, such as
 #'   `function(imp) fit_analysis(imp, robust = TRUE)`.
+#' @param exponentiate `TRUE` to report, print and plot odds, rate or hazard ratios. The standard errors stay those of
+#'   the logs.
 #' @return A data frame of class `congenial_tipping`: a column for each shift, then `estimate`, `std.error`,
 #'   `conf.low`, `conf.high`, `p.value`, and `tipped`, true where the conclusion is not that of the unshifted data.
 #'   Where one shift varies, the attribute `tipping` has the nearest shift on each side of zero at which the
@@ -23,21 +25,29 @@
 #'   seed = 1)
 #' tipping
 #' plot(tipping)
+#'
+#' cox <- impute_stochastic(Surv(time, status == 2) ~ age + log(copper), survival::pbc,
+#'   m = 5, seed = 1)
+#' tipping_point(cox, list(`log(copper)` = -1:1), term = "log(copper)", seed = 1,
+#'   exponentiate = TRUE)
 #' @export
 tipping_point <- function(
   imputation,
   shift,
   term = NULL,
   by = NULL,
-  null = 0,
+  null = if (exponentiate) 1 else 0,
   level = 0.95,
   analysis = fit_analysis,
-  seed = NULL
+  seed = NULL,
+  exponentiate = FALSE
 ) {
   check_fraction(level)
-  if (!is_number(null)) {
-    refuse_argument(null, "null", "a number")
+  check_flag(exponentiate)
+  if (!is_number(null) || exponentiate && null <= 0) {
+    refuse_argument(null, "null", if (exponentiate) "a positive ratio" else "a number")
   }
+  null <- if (exponentiate) log(null) else null
   if (!is.function(analysis)) {
     refuse_argument(analysis, "analysis", "a function")
   }
@@ -69,7 +79,7 @@ tipping_point <- function(
     shifted <- apply_shift(imputation, plan, unlist(grid[i, ]))
     list(shift = shifted$shift$table, result = result_of(analysis(shifted)))
   })
-  warn_of_stops(do.call(rbind, lapply(runs, `[[`, "shift")))
+  warn_of_stops(do.call(rbind, lapply(runs, `[[`, "shift")), plan)
   table <- cbind(grid, do.call(rbind, lapply(runs, `[[`, "result")))
   table$tipped <- conclusion(table, null) != conclusion(unshifted, null)
   labels <- paste0(
@@ -82,9 +92,22 @@ tipping_point <- function(
     shifted <- apply_shift(imputation, plan, replace(unlist(grid[1L, ]), varying, delta))
     result_of(suppressWarnings(analysis(shifted), "congenial_warning"))
   }
+  scale <- if (exponentiate) exp else identity
+  reported <- function(table) {
+    columns <- c("estimate", "conf.low", "conf.high")
+    replace(table, columns, lapply(table[columns], scale))
+  }
   structure(
-    table,
-    about = list(term = term, null = null, level = level, unshifted = unshifted, axes = labels, varying = varying),
+    reported(table),
+    about = list(
+      term = term,
+      null = scale(null),
+      level = level,
+      unshifted = reported(unshifted),
+      axes = labels,
+      varying = varying,
+      ratio = if (exponentiate) families[[fit$family %||% "gaussian"]]$ratio %||% "exponentiated coefficient"
+    ),
     tipping = if (sum(varying) == 1L) find_tipping(grid[[which(varying)]], table, unshifted, null, result_at),
     class = c("congenial_tipping", "data.frame")
   )

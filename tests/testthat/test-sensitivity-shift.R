@@ -148,3 +148,34 @@ test_that("a shift that has no meaning is refused", {
   expect_error(shift_imputation(shift_imputation(imp, list(x = 1)), list(x = 1)), class = "congenial_error_shift")
   expect_error(shift_imputation(impute_deterministic(y ~ x, data), list(x = 1)), class = "congenial_error_unsupported")
 })
+
+test_that("the sampler's own cuts do not stop a shift, the sign does, and the warning gives the limit", {
+  data <- transform(trial_data(gaps = c("x", "visits")), x = exp(x))
+  data$minus <- -data$x
+  gaps <- is.na(data$x)
+  for (method in c("skewed", "unequal_spread", "mixture", "pmm")) {
+    imp <- impute_stochastic(y ~ x, data, method = method, m = 2, seed = 1)
+    if (method != "pmm") {
+      expect_lt(imp$groups[[1]]$forms[[1]]$upper, 2000)
+    }
+    expect_equal(stacked(expect_silent(shift_imputation(imp, list(x = 2000))), "x"), stacked(imp, "x") + 2000 * gaps)
+  }
+  expect_warning(lower <- shift_imputation(imp, list(x = -1)), "limit of 0 ", class = "congenial_warning_stopped")
+  expect_equal(stacked(lower, "x", gaps), pmax(stacked(imp, "x", gaps) - 1, 0))
+  imp <- impute_stochastic(y ~ minus, data, method = "pmm", m = 2, seed = 1)
+  expect_warning(higher <- shift_imputation(imp, list(minus = 1)), "limit of 0 ")
+  expect_equal(stacked(higher, "minus", gaps), pmin(stacked(imp, "minus", gaps) + 1, 0))
+  imp <- impute_stochastic(y ~ visits, data, method = "count", m = 2, seed = 1)
+  expect_equal(shift_imputation(imp, list(visits = 500))$shift$table$reached, 500)
+  imp <- impute_stochastic(y ~ x, data, bounds = list(x = c(0, 75)), m = 2, seed = 1)
+  expect_identical(expect_warning(shift_imputation(imp, list(x = 2000)), "limit of 75 ")$limit, 75)
+})
+
+test_that("a transformed outcome keeps the sign of its column, not of the transformation", {
+  data <- transform(trial_data(gaps = "y"), y = exp(y / 4 + 3))
+  imp <- impute_stochastic(log(y) ~ arm, data, m = 2, seed = 1)
+  expect_equal(expect_silent(shift_imputation(imp, list(`log(y)` = -10)))$shift$table$reached, -10)
+  imp <- impute_stochastic(y / 10 ~ arm, data, m = 2, seed = 1)
+  expect_warning(lower <- shift_imputation(imp, list(`y/10` = -100)), class = "congenial_warning_stopped")
+  expect_true(all(stacked(lower, "y", is.na(data$y)) == 0))
+})
