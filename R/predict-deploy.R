@@ -39,6 +39,7 @@ for_deployment <- function(object, available = NULL) {
       deployed,
       .subset(object, c("family", "estimate", "total", "df", "nobs", "is_coefficient", "terms", "centres"))
     )
+    deployed$relations <- if (any(aliased_columns(object))) training_relations(object)
     deployed$outcome_reader <- outcome_reader(object)
     deployed$baseline <- if (object$family == "cox") baseline_hazards(object, with_errors = TRUE)
     deployed$residual_variance <- if (object$family == "gaussian") residual_variance(object)

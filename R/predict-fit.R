@@ -18,6 +18,9 @@
 #' than that, and otherwise with straight lines between them. It stays flat after the last event. With delayed entry,
 #' survival is counted from time zero.
 #'
+#' An aliased coefficient counts as zero. A warning of class `congenial_warning_inestimable` names the `rows` whose
+#' prediction depends on that choice, such as those in a cell of an interaction that no training row was in.
+#'
 #' To a sub-model, the predictors that it drops are auxiliary variables.
 #'
 #' @param object The result of [fit_analysis()].
@@ -29,13 +32,15 @@
 #' * `"link"`: the linear predictor.
 #' * `"survival"`: the chance of no event by each of `times`.
 #' * `"incidence"`: the chance of an event of `cause` by each of `times`.
-#' @param times Numeric vector.
+#' @param times Numeric vector. An `interval` needs a single time.
 #' @param cause For competing risks, the name or number of a cause. `type = "incidence"` needs it. For `"response"` and
 #'   `"link"` the default is the first.
 #' @param interval `"confidence"` for an interval around the value that the row would be given were all its
 #'   predictors known, or for a linear model `"prediction"` for one around its outcome.
 #' @param level Number between 0 and 1.
-#' @inheritParams predict.congenial_imputation
+#' @param available A one-sided formula of the auxiliary variables that are known when a prediction is made. The
+#'   others may have been measured after the outcome, so they are not read.
+#' @param ... Not used.
 #' @return A numeric vector with an element for each row. It is a matrix for several `times`, for the levels of an
 #'   ordinal model, and, with the columns `fit`, `lwr` and `upr`, for intervals.
 #' @examples
@@ -93,6 +98,9 @@ predict.congenial_fit <- function(
     })
   }
   check_predicted(values, fit)
+  if (anyNA(fit$estimate) && any(aliased_columns(fit))) {
+    warn_of_inestimable(routed, object, available)
+  }
   if (interval != "none") {
     margin <- prediction_margin(routed, fit, expected, cause, times, interval, check_fraction(level))
     ends <- lapply(c(-1, 1), function(side) c(transform(replace(expected, 1L, list(expected[[1L]] + side * margin)))))
