@@ -13,6 +13,7 @@
 #'
 #' @param imputation The result of [impute_stochastic()] or [from_mids()].
 #' @param variables A one-sided formula of columns, or their names. The default is those of the analysis.
+#'   That includes a survival time, whose summary mixes events with censoring, and a message says so.
 #' @param by A one-sided formula that names a column of groups. It may have been imputed.
 #' @param median A one-sided formula or the names of the numeric columns to show as median and quartiles, in place
 #'   of mean and standard deviation.
@@ -49,6 +50,7 @@ descriptive_table <- function(
     refuse("argument", "{.arg by} must name one column.", argument = "by")
   }
   analysed <- intersect(all.vars(blueprint$formula), names(Filter(is_describable, unclass(data))))
+  by_default <- is.null(variables)
   variables <- setdiff(chosen_columns(variables, data, "variables") %||% analysed, by)
   if (length(variables) == 0L) {
     refuse("argument", "{.arg variables} names no column to describe.", argument = "variables")
@@ -65,6 +67,9 @@ descriptive_table <- function(
       ),
       class = "congenial_message_unweighted"
     )
+  }
+  if (by_default) {
+    note_censored_time(blueprint$outcome, variables)
   }
   statistics <- pooled_descriptives(imputation, variables, by, weights)
   if (!check_flag(text)) {
@@ -85,6 +90,21 @@ descriptive_table <- function(
     sprintf("%s: %s", label_of(c(by, "")[1L], labels, data), groups[-1L])
   )
   new_table(columns, "congenial_table")
+}
+
+#' @param variables Character vector, the columns in the table.
+#' @noRd
+note_censored_time <- function(outcome, variables) {
+  time <- if (!is.null(outcome$causes)) intersect(all.vars(rev(outcome_expressions(outcome))[2L][[1L]]), variables)
+  if (length(time) > 0L) {
+    cli::cli_inform(
+      c(
+        "The survival time is censored, so the table's summary of {.var {time}} does not estimate survival.",
+        i = "For a paper, name the baseline columns in {.arg variables}."
+      ),
+      class = "congenial_message_censored"
+    )
+  }
 }
 
 #' @param x `NULL`, a one-sided formula or a character vector.

@@ -66,3 +66,13 @@ test_that("what cannot be described is refused", {
   expect_error(descriptive_table(trial_imputation, labels = "a"), class = "congenial_error_argument")
   expect_error(descriptive_table(impute_deterministic(y ~ x, trial)), class = "congenial_error_unsupported")
 })
+
+test_that("a censored time stays in the default table, with a message", {
+  imp <- impute_stochastic(Surv(time, dead == 1) ~ x, trial, m = 2, seed = 1)
+  expect_message(table <- descriptive_table(imp, text = FALSE), "`time`", class = "congenial_message_censored")
+  expect_setequal(table$variable, c("time", "dead", "x"))
+  expect_silent(descriptive_table(imp, ~ time + x))
+  expect_silent(descriptive_table(trial_imputation))
+  whole <- transform(trial, both = survival::Surv(time, dead))
+  expect_silent(descriptive_table(impute_stochastic(both ~ x, whole, m = 2, seed = 1)))
+})
