@@ -1,11 +1,12 @@
 #' To and from mice
 #'
-#' `as_mids()` hands an imputation to mice, for its `with()`, `pool()` and plots. `from_mids()` takes one from mice,
-#' for [completed()], [`with()`][with.congenial_imputation], [fit_analysis()] and the tables. Neither draws a value.
+#' `as_mids()` hands an imputation to mice, for its `with()`, `pool()`, `densityplot()` and `stripplot()`.
+#' `from_mids()` takes one from mice, for [completed()], [`with()`][with.congenial_imputation], [fit_analysis()] and
+#' the tables. Neither draws a value.
 #'
 #' An imported imputation is only as compatible with the analysis as mice's models were, and prints what they used.
 #' It has no chains of this package, so check it with mice's own tools. Likewise mice cannot continue the chains of an
-#' exported one.
+#' exported one, or `plot()` them: its traces come from `plot(imputation, type = "trace")`.
 #'
 #' @param imputation The result of [impute_stochastic()].
 #' @param mids The result of `mice::mice()` or `mice::as.mids()`.

@@ -22,7 +22,7 @@
 #'
 #' @param fit The result of [fit_analysis()], or of [for_deployment()] on one.
 #' @param test A data frame with the outcome and every predictor. Gaps are allowed.
-#' @inheritParams predict.congenial_imputation
+#' @inheritParams predict.congenial_fit
 #' @return A data frame with the columns `metric` and `estimate`.
 #' @seealso [validate_model()] where there are no separate test rows.
 #' @examples

@@ -30,6 +30,9 @@
 #' methods are run, and further replicates leave the earlier ones as they were. Do not set a seed inside the generator
 #' or a method.
 #'
+#' Each condition therefore has its own data sets. To compare settings of a method, such as `m`, on the same data, make
+#' them separate methods.
+#'
 #' # Many cores, and progress
 #' The study runs on the current [future::plan()], or in sequence if future is not installed. For example,
 #' `future::plan("multisession", workers = 4)` moves it to four cores. The objects and attached packages that the

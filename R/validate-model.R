@@ -13,7 +13,8 @@
 #' training part of a split lacks counts as a gap in the other rows, with a warning. A split that cannot be fitted
 #' is left out with a warning, and if most cannot, that is an error.
 #'
-#' @inheritSection score_model Metrics
+#' The metrics are those of [score_model()].
+#'
 #' @param fit The result of [fit_analysis()].
 #' @param method `"cv"` or `"bootstrap"`.
 #' @param folds Whole number of folds. The default is 10, or the number of rows or clusters if that is less.
@@ -21,7 +22,7 @@
 #' @param ... Named arguments of the imputer to change inside the splits, such as `iterations` or `threads`.
 #' @param m Whole number of stochastic imputations in each split, or `NULL` for as many as the fit has.
 #' @param seed `NULL` to draw from R's random stream, or a whole number, which leaves that stream alone.
-#' @inheritParams predict.congenial_imputation
+#' @inheritParams predict.congenial_fit
 #' @return A data frame with the columns `metric`; `estimate`, for new rows; and `apparent`, the score on the
 #'   training rows, which flatters the model.
 #' @examples

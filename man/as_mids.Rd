@@ -28,13 +28,14 @@ analysis, and the imputation learns from them.}
 \code{as_mids()} gives a \code{mids}, and \code{from_mids()} an imputation of class \code{congenial_imported}.
 }
 \description{
-\code{as_mids()} hands an imputation to mice, for its \code{with()}, \code{pool()} and plots. \code{from_mids()} takes one from mice,
-for \code{\link[=completed]{completed()}}, \code{\link[=with.congenial_imputation]{with()}}, \code{\link[=fit_analysis]{fit_analysis()}} and the tables. Neither draws a value.
+\code{as_mids()} hands an imputation to mice, for its \code{with()}, \code{pool()}, \code{densityplot()} and \code{stripplot()}.
+\code{from_mids()} takes one from mice, for \code{\link[=completed]{completed()}}, \code{\link[=with.congenial_imputation]{with()}}, \code{\link[=fit_analysis]{fit_analysis()}} and
+the tables. Neither draws a value.
 }
 \details{
 An imported imputation is only as compatible with the analysis as mice's models were, and prints what they used.
 It has no chains of this package, so check it with mice's own tools. Likewise mice cannot continue the chains of an
-exported one.
+exported one, or \code{plot()} them: its traces come from \code{plot(imputation, type = "trace")}.
 }
 \examples{
 \dontshow{if (rlang::is_installed("mice")) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}

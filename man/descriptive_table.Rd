@@ -18,7 +18,8 @@ descriptive_table(
 \arguments{
 \item{imputation}{The result of \code{\link[=impute_stochastic]{impute_stochastic()}} or \code{\link[=from_mids]{from_mids()}}.}
 
-\item{variables}{A one-sided formula of columns, or their names. The default is those of the analysis.}
+\item{variables}{A one-sided formula of columns, or their names. The default is those of the analysis.
+That includes a survival time, whose summary mixes events with censoring, and a message says so.}
 
 \item{by}{A one-sided formula that names a column of groups. It may have been imputed.}
 

@@ -30,7 +30,7 @@ Weibull model the characteristic time, as from \code{survreg()}, and for an ordi
 \item \code{"incidence"}: the chance of an event of \code{cause} by each of \code{times}.
 }}
 
-\item{times}{Numeric vector.}
+\item{times}{Numeric vector. An \code{interval} needs a single time.}
 
 \item{cause}{For competing risks, the name or number of a cause. \code{type = "incidence"} needs it. For \code{"response"} and
 \code{"link"} the default is the first.}
@@ -41,7 +41,7 @@ predictors known, or for a linear model \code{"prediction"} for one around its o
 \item{level}{Number between 0 and 1.}
 
 \item{available}{A one-sided formula of the auxiliary variables that are known when a prediction is made. The
-others may have been measured after the outcome, so they are not read, and are returned as they came.}
+others may have been measured after the outcome, so they are not read.}
 
 \item{...}{Not used.}
 }
@@ -68,6 +68,9 @@ curve, bootstrap the imputation and the fit together.
 A Cox model's baseline hazard is kept at up to 200 times in each stratum: exactly if there are no more event times
 than that, and otherwise with straight lines between them. It stays flat after the last event. With delayed entry,
 survival is counted from time zero.
+
+An aliased coefficient counts as zero. A warning of class \code{congenial_warning_inestimable} names the \code{rows} whose
+prediction depends on that choice, such as those in a cell of an interaction that no training row was in.
 
 To a sub-model, the predictors that it drops are auxiliary variables.
 }

@@ -87,6 +87,9 @@ Every replicate of every condition has its own L'Ecuyer-CMRG streams: one for th
 method starts afresh. So the numbers do not depend on the plan, on \code{chunk_size}, on interruptions or on which other
 methods are run, and further replicates leave the earlier ones as they were. Do not set a seed inside the generator
 or a method.
+
+Each condition therefore has its own data sets. To compare settings of a method, such as \code{m}, on the same data, make
+them separate methods.
 }
 
 \section{Many cores, and progress}{

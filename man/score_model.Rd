@@ -12,7 +12,7 @@ score_model(fit, test, available = NULL)
 \item{test}{A data frame with the outcome and every predictor. Gaps are allowed.}
 
 \item{available}{A one-sided formula of the auxiliary variables that are known when a prediction is made. The
-others may have been measured after the outcome, so they are not read, and are returned as they came.}
+others may have been measured after the outcome, so they are not read.}
 }
 \value{
 A data frame with the columns \code{metric} and \code{estimate}.

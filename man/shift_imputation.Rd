@@ -20,7 +20,8 @@ leaves that stream alone.}
 \value{
 An imputation of class \code{congenial_shifted}, to be used as any other. Its \code{shift$table} has a row for each
 variable and group: the \code{delta}, its \code{scale}, the number of \code{cells}, the mean change \code{reached} (for categories
-in levels), and the share \code{stopped} by a limit.
+in levels), the share \code{stopped}, and the \code{limit} that stopped them, in the units of the column or
+the outcome (\code{NA} if there is no single one).
 }
 \description{
 An imputation assumes that the missing values are like the observed ones, given the other variables. A shift, or
@@ -29,12 +30,15 @@ move: the other variables are not drawn again.
 }
 \section{Numbers}{
 
-The shift is added, in the variable's units. An outcome goes by its name in the formula and moves on that scale:
-\code{list(`log(y)` = -0.1)}. Whole numbers are rounded up or down at random, so that their mean moves by the shift.
+The shift is added, in the variable's units. To move it on another scale, name an invertible function of it:
+\code{list(`log(x)` = log(2))} doubles each imputed \code{x}. The function may be made of logs, \code{exp()}, \code{sqrt()}, powers,
+\code{qlogis()}, \code{scale()} and arithmetic with constants or complete columns. An outcome such as \code{log(y)} goes by its
+name in the formula. Whole numbers are rounded up or down at random, so that their mean moves by the shift.
 
-A value stops at a limit of the imputation, such as its \code{bounds}. If a term cannot be computed there, as \code{log(x)}
-at zero, it stops halfway between the limit and the nearest observed value. A warning then gives the mean shift
-that was reached.
+A value stops at the imputation's \code{bounds}, at the end of a term's domain, and at zero if all the variable's
+observed and imputed values have one sign. Nothing else limits it, so give a percentage its \code{bounds}. If a term
+cannot be computed at the limit, as \code{log(x)} at zero, the value stops halfway between the limit and the nearest
+observed value. A warning gives the limit, and the mean shift that was reached.
 }
 
 \section{Categories}{
@@ -46,10 +50,13 @@ changes nothing, and a larger shift never gives a lower level.
 }
 
 \examples{
-imp <- impute_stochastic(Temp ~ Ozone + Wind, airquality, seed = 1)
+imp <- impute_stochastic(Temp ~ log(Ozone) + Wind, airquality, seed = 1)
 higher <- shift_imputation(imp, list(Ozone = c("6" = 20, "7" = 10)), by = ~Month, seed = 1)
 higher
 coef(fit_analysis(higher))
+
+doubled <- shift_imputation(imp, list(`log(Ozone)` = log(2)), seed = 1)
+coef(fit_analysis(doubled))
 }
 \seealso{
 \code{\link[=tipping_point]{tipping_point()}} to try many shifts.

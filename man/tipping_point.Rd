@@ -16,10 +16,11 @@ tipping_point(
   shift,
   term = NULL,
   by = NULL,
-  null = 0,
+  null = if (exponentiate) 1 else 0,
   level = 0.95,
   analysis = fit_analysis,
-  seed = NULL
+  seed = NULL,
+  exponentiate = FALSE
 )
 }
 \arguments{
@@ -36,7 +37,7 @@ with \code{by}, \code{list(y = list(treated = -5:0, control = 0:5))}. Every comb
 
 \item{by}{A one-sided formula that names a complete column, such as the arm of a trial.}
 
-\item{null}{The value of no effect, on the scale of the coefficient.}
+\item{null}{The value of no effect, on the scale of the coefficient, or with \code{exponentiate} of the ratio.}
 
 \item{level}{Number between 0 and 1, the coverage of the intervals.}
 
@@ -45,6 +46,9 @@ with \code{by}, \code{list(y = list(treated = -5:0, control = 0:5))}. Every comb
 
 \item{seed}{\code{NULL} to draw from R's random stream, so that \code{\link[=set.seed]{set.seed()}} governs, or a whole number, which
 leaves that stream alone.}
+
+\item{exponentiate}{\code{TRUE} to report, print and plot odds, rate or hazard ratios. The standard errors stay those of
+the logs.}
 }
 \value{
 A data frame of class \code{congenial_tipping}: a column for each shift, then \code{estimate}, \code{std.error},
@@ -64,4 +68,9 @@ tipping <- tipping_point(imp, list(Ozone = seq(0, 60, 10)), term = "I(Month > 6)
   seed = 1)
 tipping
 plot(tipping)
+
+cox <- impute_stochastic(Surv(time, status == 2) ~ age + log(copper), survival::pbc,
+  m = 5, seed = 1)
+tipping_point(cox, list(`log(copper)` = -1:1), term = "log(copper)", seed = 1,
+  exponentiate = TRUE)
 }

@@ -29,7 +29,7 @@ validate_model(
 \item{m}{Whole number of stochastic imputations in each split, or \code{NULL} for as many as the fit has.}
 
 \item{available}{A one-sided formula of the auxiliary variables that are known when a prediction is made. The
-others may have been measured after the outcome, so they are not read, and are returned as they came.}
+others may have been measured after the outcome, so they are not read.}
 
 \item{seed}{\code{NULL} to draw from R's random stream, or a whole number, which leaves that stream alone.}
 }
@@ -51,26 +51,9 @@ score on its own rows and on the original rows.
 Clusters stay whole, and weights weight the metrics. A row without the outcome is never scored. A level that the
 training part of a split lacks counts as a gap in the other rows, with a warning. A split that cannot be fitted
 is left out with a warning, and if most cannot, that is an error.
-}
-\section{Metrics}{
-\tabular{lll}{
-   outcome \tab \code{metric} \tab meaning \cr
-   numbers and counts \tab \code{rmse}, \code{mae} \tab root mean squared error and mean absolute error \cr
-    \tab \code{r_squared} \tab one less the mean squared error over the variance of the test outcomes \cr
-   two values \tab \code{auc} \tab the chance that a case has a higher risk than a non-case; ties count half \cr
-    \tab \code{brier} \tab mean squared error of the risk \cr
-    \tab \code{calibration_intercept} \tab of a logistic regression with the logit of the risk as an offset; ideally 0 \cr
-    \tab \code{calibration_slope} \tab of a logistic regression on the logit of the risk; ideally 1 \cr
-   ordinal \tab \code{concordance} \tab of the linear predictor with the outcome \cr
-    \tab \code{brier} \tab averaged over the thresholds, which is the ranked probability score \cr
-   survival \tab \code{concordance} \tab Harrell's, of the linear predictor, among rows of the same stratum \cr
-   competing risks \tab \verb{concordance_<cause>} \tab the same for each cause, with the others as censoring \cr
-}
 
-
-A metric that the rows do not define, such as the AUC where all have the same outcome, is \code{NA}.
+The metrics are those of \code{\link[=score_model]{score_model()}}.
 }
-
 \examples{
 fit <- fit_analysis(impute_deterministic(Temp ~ Ozone + Solar.R + Wind, airquality))
 validate_model(fit, seed = 1)
