@@ -57,7 +57,9 @@ test_that("values unlike any in training still give a prediction", {
   )
   for (impute in prediction_imputers) {
     fit <- fit_analysis(impute(case ~ x + z + s + p + k + b + same, train, method = c(s = "skewed", p = "two_part")))
-    expect_true(all(is.finite(predict(fit, new))))
-    expect_true(all(is.finite(predict(fit, transform(new, z = NA, k = rev(k), b = rev(b))))))
+    for (rows in list(new, transform(new, z = NA, k = rev(k), b = rev(b)))) {
+      expect_warning(values <- predict(fit, rows), "`same`", class = "congenial_warning_inestimable")
+      expect_true(all(is.finite(values)))
+    }
   }
 })
