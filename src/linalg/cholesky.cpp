@@ -13,7 +13,7 @@ Cholesky::Cholesky(const Matrix& matrix, const Ints& columns, double tolerance)
   const int width = padded(p);
   const Ints all = sequence(p);
   double floor = 0;  // a column of rounding errors is no column
-  for (const int column : columns) floor = std::max(floor, 1e-3 * matrix(column, column));
+  for (const int column : columns) floor = std::max(floor, 0.1 * matrix(column, column));
   for (int top = 0; top < p; top += 4) {
     for (int j = top; j < top + 4; ++j) {
       double* row = upper_.row(j).data();

@@ -8,12 +8,13 @@ namespace {
 constexpr int kMostSteps = 100;
 constexpr int kMostUnchecked = 4;
 constexpr double kSlowContraction = 0.02;
+constexpr double kAliased = 1e-12;   // a Cox information is a difference, with more rounding error
 constexpr double kLongestStep = 10;  // coefficients are on standardised scales
 
 }  // namespace
 
 void Newton::factorise(Information information) {
-  if (blocks_.empty()) aliased_ = Cholesky(information[0].topLeftCorner(aliasable_, aliasable_)).aliased();
+  if (blocks_.empty()) aliased_ = Cholesky(information[0], sequence(aliasable_), kAliased).aliased();
   blocks_.clear();
   for (Matrix& block : information) {
     int free = static_cast<int>(block.rows());

@@ -57,3 +57,11 @@ test_that("a level with one row has the standard error of lm(), and an unseen on
   data$rare <- replace(is.na(data$z), 100:120, NA)
   expect_lt(max(abs(completed(impute_deterministic(y ~ z + rare, data))$z[2:4])), max(abs(grouped$z)))
 })
+
+test_that("a column that is constant within the strata has no Cox coefficient", {
+  for (seed in 1:20) {
+    data <- transform(analysis_data(200 * seed, seed), size = c(0.3, 1.7, 9.1)[g])
+    fit <- fit_analysis(impute_deterministic(Surv(time, status) ~ size + x + strata(g), data))
+    expect_identical(is.na(coef(fit)), c(size = TRUE, x = FALSE))
+  }
+})
