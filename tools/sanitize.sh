@@ -17,10 +17,11 @@ sanitize() {
 
   # R and the programs that it starts have leaks of their own, so reports go to files and only those that
   # pass through our library count. Memory errors also abort R, wherever they are.
-  # libstdc++ is loaded early so that the runtime can intercept exceptions.
+  # libstdc++ is loaded early so that the runtime can intercept exceptions. OpenBLAS is not instrumented, so
+  # threads of its own would seem to race.
   local options="log_path=$dir/report exitcode=0 abort_on_error=1 stack_trace_format='    #%n %f %S %m'"
   ASAN_OPTIONS=$options UBSAN_OPTIONS="$options print_stacktrace=1" \
-    TSAN_OPTIONS="$options die_after_fork=0" R_LIBS=$dir NOT_CRAN=true \
+    TSAN_OPTIONS="$options die_after_fork=0" R_LIBS=$dir NOT_CRAN=true OPENBLAS_NUM_THREADS=1 \
     R CMD env LD_PRELOAD="$(g++ -print-file-name="$2") $(g++ -print-file-name=libstdc++.so)" \
     "$(R RHOME)/bin/exec/R" --no-echo --no-restore \
     -e 'testthat::test_dir("tests/testthat",package="congenial",load_package="installed",reporter="check")' || status=1
