@@ -9,7 +9,9 @@ slope_doubts <- function(fit, test) {
   table <- imputation$blueprint$table
   analysis <- fit$blueprint$analysis
   deterministic <- imputation$kind == "deterministic"
-  if (!deterministic && imputation$use_outcome && !any(table$method == "mean")) {
+  if (
+    !deterministic && imputation$use_outcome && !any(table$method == "mean") && is.null(imputation$arguments$models)
+  ) {
     return(character())
   }
   used <- node_variables(fit$blueprint, c(analysis$design, analysis$offset[analysis$offset > 0L]))
@@ -17,16 +19,13 @@ slope_doubts <- function(fit, test) {
   if (!any(filled)) {
     return(character())
   }
-  by_mean <- filled & table$method == "mean" & lengths(table$levels) != 1L
+  varying <- filled & lengths(table$levels) != 1L
+  by_mean <- varying & table$method == "mean"
   c(
     character(),
     if (imputation$use_outcome == deterministic) outcome_misuse(imputation, analysis),
-    if (any(by_mean)) {
-      sprintf(
-        "Filling %s with the mean ignores the other variables, which biases the slopes.",
-        toString(table$name[by_mean])
-      )
-    },
+    mean_doubt(table$name[by_mean]),
+    blind_doubt(table$name[varying][lacks_outcome(imputation, which(varying))], analysis),
     if (deterministic && fit$family != "gaussian") {
       sprintf(
         "The slopes of a %s model are biased when predictors are replaced by their expectations.",
@@ -38,23 +37,28 @@ slope_doubts <- function(fit, test) {
   )
 }
 
-#' What the wrong choice of `use_outcome` does. The direction is known only for a lone predictor.
+#' What the wrong choice of `use_outcome` does
 #' @noRd
 outcome_misuse <- function(imputation, analysis = imputation$blueprint$analysis) {
-  alone <- length(analysis$design) == 1L
-  effect <- if (!alone) {
-    "the slopes are biased, in either direction"
-  } else if (imputation$use_outcome) {
-    "the slope is too big"
-  } else {
-    "the slope is too small"
-  }
   did <- if (imputation$use_outcome) {
     "The outcome was used in a deterministic fill"
   } else {
     "The outcome was left out of the draws"
   }
-  paste0(did, ", so ", effect, ".")
+  paste0(did, ", so ", slope_bias(analysis, imputation$use_outcome), ".")
+}
+
+#' The direction is known only for a lone predictor
+#' @param inflated Flag. Whether its slope is too big.
+#' @noRd
+slope_bias <- function(analysis, inflated) {
+  if (length(analysis$design) != 1L) {
+    "the slopes are biased, in either direction"
+  } else if (inflated) {
+    "the slope is too big"
+  } else {
+    "the slope is too small"
+  }
 }
 
 #' A relation that no row shows is set to zero by a deterministic fill, and its standard errors take that as known
@@ -161,9 +165,13 @@ added_p_value <- function(y, design, added, inflation = 1) {
   stats::pchisq(sum(qr.fitted(scores, rep(1, length(y)))^2) / inflation, scores$rank, lower.tail = FALSE)
 }
 
+blind_advice <- "Add the outcome to that formula in `models`, or drop the formula."
+
 doubt_advice <- function(fit) {
   if (fit$kind == "deterministic" && !fit$imputation$use_outcome && !any(grepl("never observed", fit$doubts))) {
     "For slopes, use impute_stochastic(). Predictions are not affected."
+  } else if (any(startsWith(fit$doubts, "The outcome was left out of the formula"))) {
+    blind_advice
   } else {
     "For slopes, use impute_stochastic() with its defaults."
   }

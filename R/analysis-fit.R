@@ -10,6 +10,10 @@
 #' A factor status gives a Cox model for each cause. Its first level means censored. A coefficient's degrees of freedom
 #' come from the events of its own cause, and those of a test across causes from the cause with the fewest.
 #'
+#' A coefficient has no finite estimate if, in any data set, a predictor separates the outcomes or a level has no
+#' events. A warning names it, and [results_table()] shows it as not estimable. `coef()` and `tidy()` keep the value
+#' at which the fit stopped, which serves for prediction only.
+#'
 #' The slopes of a deterministic imputation are right only if the analysis is linear, the gaps do not depend on
 #' the outcome, and no auxiliary variable affects the outcome. Where the family or the data show that one of these
 #' fails, `summary()`, `confint()` and `tidy()` say so. Predictions need none of them. Its standard errors are
@@ -18,7 +22,8 @@
 #'
 #' @param imputation The result of [impute_stochastic()] or [impute_deterministic()].
 #' @param formula `NULL` for the imputation's own formula, or a smaller model of the same outcome. A dot works as
-#'   in [update()].
+#'   in [update()]. A term in an incomplete variable that the imputation lacked, such as `x` after `log(x)`, gives a
+#'   warning.
 #' @param robust `TRUE` for sandwich standard errors, scaled as by `sandwich::vcovCL()` or, for the Cox model, as
 #'   by `coxph()`. It is the default where there are weights or clusters.
 #' @param cluster A one-sided formula that names a complete column of cluster identifiers. A `cluster()` term in
@@ -114,16 +119,7 @@ estimate_analysis <- function(
   )
   class(fit) <- c("congenial_fit", "congenial_pool")
   fit$doubts <- slope_doubts(fit, expected && with_covariance)
-  if (!run$converged) {
-    caution(
-      "separation",
-      c(
-        "Some coefficients of the analysis have no finite estimate.",
-        i = "A predictor separates the outcomes perfectly, or a level has no events. Merge levels or drop the term."
-      )
-    )
-  }
-  fit
+  if (run$converged) fit else mark_unbounded(fit)
 }
 
 uses_expectations <- function(imputation) imputation$kind == "deterministic" && any(lengths(imputation$gaps) > 0L)

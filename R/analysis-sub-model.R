@@ -45,24 +45,14 @@ sub_model <- function(imputation, formula) {
     blueprint$outcome,
     blueprint$analysis[c("response", "cause", "entry", "causes", "weights")]
   )
-  known <- blueprint$analysis$design
   blueprint[c("formula", "program", "analysis")] <- list(read$formula, builder$program, analysis)
   if (length(read$cluster) > 0L) {
     blueprint$cluster <- all.vars(read$cluster[[1L]])
   }
   blueprint$table$role[node_variables(blueprint, analysis$design)] <- roles[["predictor"]]
   blueprint$constraints <- union(blueprint$constraints, builder$constraints)
-  incomplete <- which(lengths(imputation$gaps) > 0L)
-  is_new <- function(node) !node %in% known && any(node_variables(blueprint, node) %in% incomplete)
-  added <- unique(analysis$labels[analysis$assign[analysis$design %in% Filter(is_new, analysis$curves)]])
-  if (length(added) > 0L && imputation$kind == "stochastic") {
-    caution(
-      "uncongenial",
-      c(
-        "The imputation lacked the term{?s} {.code {added}}, so {?its/their} estimate{?s} may be pulled toward zero.",
-        i = "Impute with the largest model that you will fit."
-      )
-    )
+  if (imputation$kind == "stochastic") {
+    check_sub_model_terms(imputation, blueprint)
   }
   blueprint
 }

@@ -34,7 +34,7 @@ with.congenial_imputation <- function(data, expr, ...) {
     })
     eval(expr, c(columns, moved), masks)
   })
-  structure(results, kind = data$kind, rows = count_rows(data), class = c("congenial_fits", "list"))
+  structure(results, kind = data$kind, rows = count_rows(data), imputation = data, class = c("congenial_fits", "list"))
 }
 
 #' @export

@@ -29,6 +29,9 @@
 #' | `interaction` | the analysis has a product or a curve that the variable's model lacks |
 #' | `missingness` | a column that is left out predicts both the gaps and the values, given those that are used |
 #'
+#' A predictor of the analysis whose formula in `models` lacks the outcome always fails `linearity`, if the imputation
+#' is stochastic and uses the outcome. `missingness` does not advise adding a column that would then fail `support`.
+#'
 #' Chains that ran until they settled pass `convergence`. A few short chains cannot show how fast they
 #' forget, so that is measured on a longer trial chain. From 50 sweeps on, the detail also gives the largest
 #' rank-normalised split R-hat of their second half. That does not decide the check: only the last sweep of each
@@ -136,11 +139,7 @@ print.congenial_diagnosis <- function(x, ...) {
   }
   faults <- which(!x$ok)
   cat(sprintf("Checks of an imputation: %s of %s failed\n\n", format_tally(length(faults)), format_tally(nrow(x))))
-  checks <- unique(x$check[order(match(x$check, check_names))])
-  listed <- function(ok) {
-    vapply(checks, function(check) toString(x$variable[x$check == check & x$ok == ok], width = 30L), "")
-  }
-  write_columns(list(check = checks, failed = listed(FALSE), passed = listed(TRUE)), c("check", "failed", "passed"))
+  write_verdicts(x)
   shown <- utils::head(faults, 20L)
   for (i in shown) {
     cat("\n")
@@ -150,4 +149,18 @@ print.congenial_diagnosis <- function(x, ...) {
     cat("\n... and", format_tally(length(faults) - length(shown)), "more, which as.data.frame() shows.\n")
   }
   invisible(x)
+}
+
+#' Every variable that failed is named, on further lines if need be. Those that passed get the room that is left.
+#' @param x A `congenial_diagnosis`.
+#' @noRd
+write_verdicts <- function(x) {
+  checks <- unique(x$check[order(match(x$check, check_names))])
+  listed <- function(ok) lapply(checks, function(check) x$variable[x$check == check & x$ok == ok])
+  room <- getOption("width") - max(nchar(checks)) - 6L
+  failures <- lapply(listed(FALSE), function(names) strwrap(toString(names), 0.6 * room))
+  passes <- vapply(listed(TRUE), toString, "", width = max(10L, room - max(6L, nchar(unlist(failures), "width"))))
+  on_first_lines <- function(text) replace(rep(text, lengths(failures)), sequence(lengths(failures)) > 1L, "")
+  columns <- list(check = on_first_lines(checks), failed = unlist(failures), passed = on_first_lines(passes))
+  write_columns(columns, names(columns))
 }

@@ -77,7 +77,7 @@ has_term <- function(node, model, view, blueprint) {
 #' The columns of the data that the imputation does not use, and that go with some variable's gaps
 #'
 #' A deterministic fill is right to leave out the outcome, so that counts only for a stochastic one.
-#' @return A named list. Each has the `groups` of `predictor_groups()`, and `p`, named by variable.
+#' @return A named list. Each has the `column`, the `codes` of `predictor_groups()`, and `p`, named by variable.
 #' @noRd
 unused_columns <- function(view, imputation) {
   blueprint <- imputation$blueprint
@@ -100,6 +100,7 @@ unused_columns <- function(view, imputation) {
     if (!is.null(tests)) {
       list(
         codes = groups$codes,
+        column = column,
         ordered = is.numeric(unclass(column)) && (!is.factor(column) || is.ordered(column)),
         is_outcome = names(data)[j] %in% blueprint$outcome$columns,
         p = stats::setNames(tests$p.value, tests$variable)
@@ -120,19 +121,41 @@ diagnose_missingness <- function(model, view, alpha) {
   }
   names <- names(view$unused)[found]
   is_outcome <- vapply(view$unused[found], `[[`, NA, "is_outcome")
+  apart <- !is_outcome & vapply(view$unused[found], would_lack_support, NA, view = view, alpha = alpha)
+  useful <- names[!is_outcome & !apart]
   remedies <- c(
     if (any(is_outcome)) "use `use_outcome = TRUE`",
-    if (!all(is_outcome)) {
-      sprintf("add `auxiliary = ~ %s`", paste(vapply(names[!is_outcome], as_code, ""), collapse = " + "))
-    }
+    if (length(useful) > 0L) sprintf("add `auxiliary = ~ %s`", paste(vapply(useful, as_code, ""), collapse = " + "))
   )
   failed(
-    "The imputation leaves out %s, which %s both where %s is missing and its values: %s.",
+    "The imputation leaves out %s, which %s both where %s is missing and its values%s.%s",
     toString(names),
     if (length(names) == 1L) "predicts" else "predict",
     model$name,
-    paste(remedies, collapse = ", and ")
+    if (length(remedies) > 0L) paste(":", paste(remedies, collapse = ", and ")) else "",
+    if (any(apart)) {
+      sprintf(
+        paste(
+          " Adding %s is no remedy: gaps lie beyond the observed rows there, so their fills would be extrapolated.",
+          "If those rows may differ from the rest, see how much that matters with tipping_point()."
+        ),
+        in_words(names[apart])
+      )
+    } else {
+      ""
+    }
   )
+}
+
+#' Whether any variable would fail the check of support in a column, were that added
+#' @param unused An element of `unused_columns()`.
+#' @noRd
+would_lack_support <- function(unused, view, alpha) {
+  column <- unused$column
+  grouped <- is.factor(column) || is.character(column) || length(unique(column[unused$codes > 0L])) == 2L
+  values <- replace(if (grouped) match(column, unique(column)) else as.double(column), unused$codes == 0L, NA)
+  lacks <- function(model) !is.null(unseen_values(values, grouped, model, alpha / (2 * (length(model$others) + 1))))
+  any(vapply(view$models, lacks, NA))
 }
 
 #' What a column adds to the variables in use, for the gaps and for the values

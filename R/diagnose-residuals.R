@@ -12,7 +12,17 @@ diagnose_residuals <- function(model, view, imputation, alpha) {
     judge_residuals(replace(model, names(model$margin), model$margin), view, imputation, alpha / 2)
   }
   telling <- Filter(function(check) is.null(own[[check]]) || isFALSE(further[[check]]$ok), names(further))
-  replace(own, telling, further[telling])
+  results <- replace(own, telling, further[telling])
+  if (
+    view$problem$variables$role[model$variable] == roles[["predictor"]] && lacks_outcome(imputation, model$variable)
+  ) {
+    results$linearity <- failed(
+      "The outcome %s is absent from the formula of %s in `models`, which biases the slopes: add it there.",
+      imputation$blueprint$outcome$label,
+      model$name
+    )
+  }
+  results
 }
 
 judge_residuals <- function(model, view, imputation, alpha) {
@@ -62,7 +72,7 @@ score_sizes <- function(score) {
 }
 
 #' The predictors to hold the residuals against: the model's own, and for a model that was cut down, all others
-#' @return A list: their standardised `values`, and their `names`.
+#' @return A list: their standardised `values`, their `names`, and the names of those `absent` from an own formula.
 #' @noRd
 residual_predictors <- function(model, view, imputation) {
   table <- view$problem$variables
@@ -73,12 +83,20 @@ residual_predictors <- function(model, view, imputation) {
   for (j in which(is.na(names))) {
     names[j] <- paste(table$name[node_variables(blueprint, model$nodes[j])], collapse = ":")
   }
+  absent <- NULL
   if (model$form$method == "mean" || !is.null(table$custom[[model$variable]])) {
     further <- view$owner %in% model$others & !view$owner %in% model$nodes
     values <- cbind(values, view$design[model$rows, further, drop = FALSE])
+    absent <- setdiff(view$owner[further], node_variables(blueprint, model$nodes))
+    if (lacks_outcome(imputation, model$variable)) {
+      table$name[table$role == roles[["outcome"]]] <- "the outcome"
+    } else if (!is.null(blueprint$outcome$causes)) {
+      # The formula has the time and the status, for which the hazard and the event stand here.
+      absent <- absent[table$role[absent] != roles[["outcome"]]]
+    }
     names <- c(names, table$name[view$owner[further]])
   }
-  list(values = unit_columns(values), names = names)
+  list(values = unit_columns(values), names = names, absent = table$name[absent])
 }
 
 #' The names of the variables, with the times of a survival outcome as a user would write them
@@ -114,6 +132,8 @@ diagnose_linearity <- function(model, against, view, alpha) {
   name <- against$names[candidates[worst]]
   remedy <- if (model$form$method == "mean") {
     "leave `method` unset"
+  } else if (name %in% against$absent) {
+    sprintf("%s is absent from the formula of %s in `models`, so add it", name, model$name)
   } else if (name == "the follow-up time") {
     sprintf("transform %s, or write the outcome as Surv(time, status) and use a curve in time in `models`", model$name)
   } else {

@@ -25,9 +25,7 @@ diagnose_support <- function(model, view, alpha) {
   all_gaps <- colSums(matrix(view$edges %in% model$gaps, fewest_flagged_rows)) == fewest_flagged_rows
   for (j in which(others & (grouped | colSums(matrix(all_gaps, 2L)) > 0L))) {
     k <- view$used[j]
-    find <- if (grouped[j]) unseen_level else unseen_range
-    values <- lapply(model[c("observed", "gaps")], function(rows) c(stats::na.omit(view$seen[rows, k])))
-    found <- if (all(lengths(values) > 0L)) find(values$observed, values$gaps, alpha / (2 * sum(others)))
+    found <- unseen_values(view$seen[, k], grouped[j], model, alpha / (2 * sum(others)))
     if (!is.null(found)) {
       return(failed(
         paste(
@@ -43,6 +41,15 @@ diagnose_support <- function(model, view, alpha) {
     }
   }
   passed("The rows with gaps lie within, or close to, the observed rows in every predictor.")
+}
+
+#' @param values Numeric vector, a predictor in the rows of the view.
+#' @param grouped Flag. Whether they are categories.
+#' @noRd
+unseen_values <- function(values, grouped, model, alpha) {
+  find <- if (grouped) unseen_level else unseen_range
+  values <- lapply(model[c("observed", "gaps")], function(rows) c(stats::na.omit(values[rows])))
+  if (all(lengths(values) > 0L)) find(values$observed, values$gaps, alpha)
 }
 
 #' @param observed,gaps Numeric vectors: a predictor, where the variable is observed and where it is not.

@@ -150,13 +150,25 @@ describe_outcome_use <- function(imputation) {
       "for a linear model whose gaps do not depend on the outcome; fit_analysis() checks."
     ))
   }
+  draws <- sort_draws(imputation)
+  departures <- describe_departures(draws, imputation)
+  if (length(unlist(departures)) == 0L) {
+    return(describe_usual_draws(imputation))
+  }
+  form <- if (imputation$compatible) "in the form of the analysis model" else "as a main effect"
+  c(
+    sprintf("For %s the outcome was used %s.", in_words(draws$rest), form),
+    departures$unsure,
+    if (length(departures$biased) > 0L) {
+      paste(c("Caution:", departures$biased, if (length(draws$blind) > 0L) blind_advice), collapse = " ")
+    }
+  )
+}
+
+describe_usual_draws <- function(imputation) {
+  blueprint <- imputation$blueprint
   if (imputation$compatible) {
-    classic <- unlist(lapply(imputation$groups, function(group) setdiff(group$order, group$order[group$tilted])))
-    strata <- intersect(classic, node_variables(blueprint, blueprint$analysis$strata[blueprint$analysis$strata > 0L]))
-    return(c(
-      "The outcome was used, in the form of the analysis model, so the draws preserve its slopes.",
-      sprintf("%s defines the strata, so it was imputed as in classic chained equations.", blueprint$table$name[strata])
-    ))
+    return("The outcome was used, in the form of the analysis model, so the draws preserve its slopes.")
   }
   bent <- blueprint$analysis$family != "gaussian" ||
     any(lengths(imputation$gaps[node_variables(blueprint, blueprint$analysis$curves)]) > 0L)

@@ -52,7 +52,9 @@
 #'   or list named by variable. An element may be a function with the arguments `y`, `ry`, `x` and `wy` of mice's
 #'   `mice.impute.*` functions; that variable is then imputed as in classic chained equations.
 #' @param models A list of formulas that replace single conditional models as written, such as
-#'   `list(x ~ y * z)`.
+#'   `list(x ~ y * z)`. The variable is then imputed from that regression alone, and the analysis model plays no
+#'   part. So in a stochastic imputation the outcome belongs in the formula, unlike in the `predictorMatrix` of
+#'   smcfcs: without it the slopes are biased. Write it as in the analysis, or by the arguments of `Surv()`.
 #' @param by A one-sided formula that names a complete column. Each of its groups gets its own models.
 #' @param bounds A named list of `c(lower, upper)`. Draws are truncated to them, not clamped.
 #' @param weights A one-sided formula that names a complete column of case or sampling weights. They weight the

@@ -33,7 +33,7 @@ methods_paragraph <- function(x, pooled = NULL) {
     sprintf("The analysis used %s records; the others were excluded from it.", used),
     sprintf("We used the R package congenial %s in R %s.", getNamespaceVersion("congenial"), getRversion())
   )
-  structure(paste(sentences, collapse = " "), class = "congenial_paragraph")
+  structure(paste(unique(sentences), collapse = " "), class = "congenial_paragraph")
 }
 
 #' @export
@@ -103,10 +103,14 @@ report_approach <- function(imputation, fit) {
   if (!is.null(imputation$imported)) {
     return(c(paste0(created, "."), describe_import(imputation)))
   }
+  draws <- if (imputation$use_outcome && !is.null(blueprint$outcome)) sort_draws(imputation)
+  exceptions <- if (!is.null(draws)) unlist(describe_departures(draws, imputation), use.names = FALSE)
   how <- if (is.null(blueprint$outcome)) {
     "by chained equations, with each variable imputed from the others"
   } else if (!imputation$use_outcome) {
     "by chained equations, without the outcome as a predictor"
+  } else if (length(exceptions) > 0L && length(draws$rest) == 0L) {
+    "by chained equations"
   } else if (imputation$compatible && is_same_model(fit, blueprint)) {
     "by substantive-model-compatible chained equations, for the analysis model given below"
   } else if (imputation$compatible) {
@@ -121,7 +125,9 @@ report_approach <- function(imputation, fit) {
   } else {
     "by chained equations, with the event indicator and the Nelson-Aalen cumulative hazard as predictors"
   }
-  exceptions <- if (imputation$compatible && imputation$use_outcome) describe_outcome_use(imputation)[-1L]
+  if (length(exceptions) > 0L && length(draws$rest) > 0L) {
+    how <- paste0(how, ", except for ", in_words(unlist(draws[names(draws) != "rest"])))
+  }
   c(sprintf("%s %s.", created, how), exceptions, report_chains(imputation))
 }
 

@@ -3,7 +3,8 @@
 #' One row for each coefficient but the intercept, as text. A factor's reference level has a row too, and a column's
 #' `label` attribute replaces its name, also inside a term such as `log(x)`. A spline or polynomial has one row, with
 #' the p-value of its joint [Wald test][anova.congenial_pool]. A name in `labels` that the model lacks gives a
-#' warning. For the numbers, use [`tidy()`][congenial_pool].
+#' warning. A coefficient that is aliased or has no finite estimate reads "not estimable".
+#' For the numbers, use [`tidy()`][congenial_pool].
 #'
 #' @param fit The result of [fit_analysis()] or [pool_fits()].
 #' @param exponentiate `TRUE` for ratios, `FALSE` for coefficients. The default is ratios wherever the model is known
@@ -29,6 +30,8 @@ results_table <- function(fit, exponentiate = NULL, level = 0.95, digits = 2, la
   warn_of_unused_labels(labels, fit$terms$labels)
   table <- pooled_table(fit, check_fraction(level), exponentiate)
   warn_of_doubts(fit)
+  unbounded <- table$term %in% fit$unbounded
+  table$estimate[unbounded] <- table$p.value[unbounded] <- NA
   intervals <- format_intervals(table$estimate, table$conf.low, table$conf.high, digits)
   p_values <- format_p_values(table$p.value)
 
@@ -42,12 +45,12 @@ results_table <- function(fit, exponentiate = NULL, level = 0.95, digits = 2, la
   rows <- lapply(split(shown, factor(block, unique(block))), function(own) {
     term <- c(fit$terms$labels[assign[own[1L]]], names[own[1L]])[1L]
     if (length(own) > 1L && any(all.names(quietly(str2lang(term))) %in% curve_makers)) {
-      test <- wald_test(fit, own[!is.na(table$estimate[own])])
+      test <- wald_test(fit, own[!is.na(fit$estimate[own])])
       return(new_table(list(
         Cause = cause[own[1L]],
         Variable = label_of(term, labels, fit$imputation$data),
         Level = sprintf("joint test, %d df", test[2L]),
-        interval = "",
+        interval = if (any(unbounded[own])) "not estimable" else "",
         p = format_p_values(stats::pf(test[1L], test[2L], test[3L], lower.tail = FALSE))
       )))
     }
@@ -91,6 +94,9 @@ warn_of_unused_labels <- function(labels, terms) {
 #' @return A list: the `reference` level, if the term is a factor that is compared with one; and the `others`.
 #' @noRd
 term_levels <- function(fit, term, names, data) {
+  if (rlang::is_call(quietly(str2lang(term)), ":")) {
+    return(list(others = product_levels(term, names)))
+  }
   if (!all(startsWith(names, term))) {
     return(list(others = names))
   }
@@ -116,9 +122,19 @@ term_levels <- function(fit, term, names, data) {
   list(reference = if (all(design %in% 0:1)) reference, others = others)
 }
 
+#' The levels in the names of a product's coefficients: "f" for `sexf:age`, and "f, 2" for `sexf:stage2`
+#' @inheritParams term_levels
+#' @noRd
+product_levels <- function(term, names) {
+  parts <- rownames(attr(stats::terms(stats::reformulate(term)), "factors"))
+  pattern <- paste0("^", paste0(gsub("([[:punct:]])", "\\\\\\1", parts), "(.*)", collapse = ":"), "$")
+  found <- regmatches(names, regexec(pattern, names, perl = TRUE))
+  ifelse(lengths(found) > 0L, vapply(found, function(levels) toString(Filter(nzchar, levels[-1L])), ""), names)
+}
+
 observed_factor <- function(fit, expr, data) {
   expr <- Find(function(pair) identical(pair$written, expr), fit$blueprint$frozen)$frozen %||% expr
-  value <- if (!rlang::is_call(expr, ":")) eval(expr, data, environment(analysis_terms(fit)))
+  value <- eval(expr, data, environment(analysis_terms(fit)))
   if (is.character(value)) {
     factor(value)
   } else if (is.factor(value)) {

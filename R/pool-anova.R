@@ -6,7 +6,11 @@
 #' (2007). `"D3"` is the likelihood ratio test of Meng and Rubin (1992). As in mice, the intercept and any scale are
 #' estimated again in each data set while the slopes are held at their pooled values. D3 needs stochastic
 #' imputations, an intercept and model-based standard errors; from [pool_fits()] it takes two or more `lm`, `glm`
-#' or `coxph` fits that have a likelihood and no robust variance.
+#' or `coxph` fits that have a likelihood and no robust variance. In D3 a negative estimate of `riv` is set to zero,
+#' and `df2` is then infinite.
+#'
+#' D1 is `NA` for a term with a coefficient that has no finite estimate, as when a level has no events. D3 can still
+#' test it.
 #'
 #' @param object,... Results of [fit_analysis()] or [pool_fits()], from one imputation, in any order.
 #' @param method `"D1"` or `"D3"`.
@@ -58,7 +62,20 @@ anova.congenial_pool <- function(object, ..., method = c("D1", "D3")) {
   table <- as.data.frame(tests)
   table$p.value <- stats::pf(table$statistic, table$df1, table$df2, lower.tail = FALSE)
   heading[1L] <- paste(if (method == "D1") "Wald tests (D1) of" else "Likelihood ratio tests (D3) of", heading[1L])
-  structure(table, heading = c(heading, ""), class = c("congenial_anova", "anova", "data.frame"))
+  unbounded <- if (method == "D1" && anyNA(table$statistic)) unique(unlist(lapply(fits, `[[`, "unbounded")))
+  note <- sprintf(
+    paste(
+      "The Wald test is NA where a coefficient has no finite estimate: %s.",
+      "The likelihood ratio test needs none: use method = \"D3\"."
+    ),
+    in_words(unbounded)
+  )
+  structure(
+    table,
+    heading = c(heading, ""),
+    note = if (length(note) > 0L) note,
+    class = c("congenial_anova", "anova", "data.frame")
+  )
 }
 
 #' @export
@@ -69,6 +86,7 @@ print.congenial_anova <- function(x, digits = 3L, ...) {
     shown$p.value <- format.pval(x$p.value, digits = 2L, eps = 1e-4)
   }
   write_columns(c(list(" " = row.names(x)), shown), left = " ")
+  write_paragraphs(attr(x, "note"), before = "\n")
   invisible(x)
 }
 

@@ -3,6 +3,10 @@
 #' If fits from `with()` left out rows, the printout says so. If they are also identical, they are refused: that is
 #' what a `data` argument inside `with()` gives.
 #'
+#' If a model from `with()` uses an imputed variable, a warning names any of its columns that the imputation lacked,
+#' and any term in an imputed variable that it lacked. Another names the coefficients of `glm` and `coxph` fits that
+#' have no finite estimate.
+#'
 #' @param fits A list of two or more fits of one model, as from [`with()`][with.congenial_imputation]. Each needs
 #'   `coef()` and `vcov()` methods. Mixed models are pooled by their fixed effects.
 #' @param df The degrees of freedom that the fit would have on complete data. The default is the residual degrees
@@ -58,10 +62,14 @@ pool_fits <- function(fits, df = NULL) {
       terms = terms_of(first, names),
       kind = "stochastic",
       m = length(fits),
-      fits = unclass(fits)
+      fits = structure(unclass(fits), imputation = NULL)
     )
   )
-  structure(pooled, class = "congenial_pool")
+  class(pooled) <- "congenial_pool"
+  if (!is.null(attr(fits, "imputation"))) {
+    check_pooled_terms(attr(fits, "imputation"), pooled)
+  }
+  mark_unbounded_pool(pooled)
 }
 
 rows_used <- function(fit) {

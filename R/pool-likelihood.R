@@ -37,7 +37,7 @@ without_term <- function(fit, term) {
   for (field in c("design", "names", "assign")) {
     blueprint$analysis[[field]] <- blueprint$analysis[[field]][kept]
   }
-  estimate_analysis(fit$imputation, blueprint)
+  suppressWarnings(estimate_analysis(fit$imputation, blueprint), classes = "congenial_warning_separation")
 }
 
 check_nested <- function(small, large) {

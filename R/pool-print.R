@@ -114,6 +114,7 @@ fit_notes <- function(fit) {
     if (length(aliased) > 0L) {
       sprintf("Not estimable, because the other columns determine it where observed: %s.", toString(aliased))
     },
+    sprintf("No finite estimate, so the numbers shown mean nothing: %s.", in_words(fit$unbounded)),
     describe_errors(fit),
     if (length(fit$doubts) > 0L) paste("Caution:", paste(fit$doubts, collapse = " "), doubt_advice(fit))
   )

@@ -92,7 +92,7 @@ small_sample_df <- function(riv, k, m, complete_df) {
 wald_test <- function(pooled, tested) {
   k <- length(tested)
   m <- ncol(pooled$values)
-  if (k == 0L || anyNA(pooled$total[tested, tested])) {
+  if (k == 0L || anyNA(pooled$total[tested, tested]) || any(names(pooled$estimate)[tested] %in% pooled$unbounded)) {
     return(c(NA, k, NA, NA))
   }
   unit <- 1 / sqrt(diag(pooled$within)[tested])

@@ -23,7 +23,11 @@ With one fit, tests each term given all the others. With several, tests each fit
 (2007). \code{"D3"} is the likelihood ratio test of Meng and Rubin (1992). As in mice, the intercept and any scale are
 estimated again in each data set while the slopes are held at their pooled values. D3 needs stochastic
 imputations, an intercept and model-based standard errors; from \code{\link[=pool_fits]{pool_fits()}} it takes two or more \code{lm}, \code{glm}
-or \code{coxph} fits that have a likelihood and no robust variance.
+or \code{coxph} fits that have a likelihood and no robust variance. In D3 a negative estimate of \code{riv} is set to zero,
+and \code{df2} is then infinite.
+
+D1 is \code{NA} for a term with a coefficient that has no finite estimate, as when a level has no events. D3 can still
+test it.
 }
 \examples{
 imp <- impute_stochastic(Temp ~ Ozone + Solar.R + factor(Month), airquality, seed = 1)

@@ -46,6 +46,9 @@ A check that does not apply has no row.\tabular{ll}{
 }
 
 
+A predictor of the analysis whose formula in \code{models} lacks the outcome always fails \code{linearity}, if the imputation
+is stochastic and uses the outcome. \code{missingness} does not advise adding a column that would then fail \code{support}.
+
 Chains that ran until they settled pass \code{convergence}. A few short chains cannot show how fast they
 forget, so that is measured on a longer trial chain. From 50 sweeps on, the detail also gives the largest
 rank-normalised split R-hat of their second half. That does not decide the check: only the last sweep of each

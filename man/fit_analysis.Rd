@@ -16,7 +16,8 @@ fit_analysis(
 \item{imputation}{The result of \code{\link[=impute_stochastic]{impute_stochastic()}} or \code{\link[=impute_deterministic]{impute_deterministic()}}.}
 
 \item{formula}{\code{NULL} for the imputation's own formula, or a smaller model of the same outcome. A dot works as
-in \code{\link[=update]{update()}}.}
+in \code{\link[=update]{update()}}. A term in an incomplete variable that the imputation lacked, such as \code{x} after \code{log(x)}, gives a
+warning.}
 
 \item{robust}{\code{TRUE} for sandwich standard errors, scaled as by \code{sandwich::vcovCL()} or, for the Cox model, as
 by \code{coxph()}. It is the default where there are weights or clusters.}
@@ -42,6 +43,10 @@ On complete data the estimates are those of \code{\link[=lm]{lm()}}, \code{\link
 
 A factor status gives a Cox model for each cause. Its first level means censored. A coefficient's degrees of freedom
 come from the events of its own cause, and those of a test across causes from the cause with the fewest.
+
+A coefficient has no finite estimate if, in any data set, a predictor separates the outcomes or a level has no
+events. A warning names it, and \code{\link[=results_table]{results_table()}} shows it as not estimable. \code{coef()} and \code{tidy()} keep the value
+at which the fit stopped, which serves for prediction only.
 
 The slopes of a deterministic imputation are right only if the analysis is linear, the gaps do not depend on
 the outcome, and no auxiliary variable affects the outcome. Where the family or the data show that one of these

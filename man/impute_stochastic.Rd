@@ -47,7 +47,9 @@ or list named by variable. An element may be a function with the arguments \code
 \verb{mice.impute.*} functions; that variable is then imputed as in classic chained equations.}
 
 \item{models}{A list of formulas that replace single conditional models as written, such as
-\code{list(x ~ y * z)}.}
+\code{list(x ~ y * z)}. The variable is then imputed from that regression alone, and the analysis model plays no
+part. So in a stochastic imputation the outcome belongs in the formula, unlike in the \code{predictorMatrix} of
+smcfcs: without it the slopes are biased. Write it as in the analysis, or by the arguments of \code{Surv()}.}
 
 \item{by}{A one-sided formula that names a complete column. Each of its groups gets its own models.}
 

@@ -20,6 +20,11 @@ A list of class \code{congenial_pool}; see its \link[=congenial_pool]{methods}.
 If fits from \code{with()} left out rows, the printout says so. If they are also identical, they are refused: that is
 what a \code{data} argument inside \code{with()} gives.
 }
+\details{
+If a model from \code{with()} uses an imputed variable, a warning names any of its columns that the imputation lacked,
+and any term in an imputed variable that it lacked. Another names the coefficients of \code{glm} and \code{coxph} fits that
+have no finite estimate.
+}
 \examples{
 imp <- impute_stochastic(Temp ~ Ozone + Wind, airquality, m = 10, seed = 1)
 pooled <- pool_fits(with(imp, lm(Temp ~ Ozone + Wind)))

@@ -53,3 +53,6 @@ fixed_completions <- function() {
     data
   })
 }
+
+# For tests of the arithmetic of pooling, which fit many models to one imputation that was not made for them.
+pool_any <- function(fits) suppressWarnings(pool_fits(fits), classes = "congenial_warning_uncongenial")

@@ -46,7 +46,7 @@ test_that("a basis that the formula lacks is fixed from the observed values", {
   reference <- lm(gappy$y ~ predict(basis, filled))
   expect_equal(coef(fits[[2L]]), coef(reference), ignore_attr = TRUE)
   expect_equal(predict(fits[[2L]], data.frame(x = filled[1:3])), fitted(reference)[1:3])
-  expect_length(coef(pool_fits(fits)), 4L)
+  expect_length(coef(pool_any(fits)), 4L)
 })
 
 test_that("a basis of other values, and a user's function of the same name, are left alone", {

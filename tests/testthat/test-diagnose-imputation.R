@@ -73,3 +73,17 @@ test_that("what cannot be diagnosed is refused", {
   expect_error(diagnose_imputation(replace(imputation, "imported", TRUE)), class = "congenial_error_unsupported")
   expect_error(mask_check(replace(imputation, "shift", 1)), class = "congenial_error_unsupported")
 })
+
+test_that("the table names every variable that failed, within the width", {
+  names <- paste0("measurement_", 1:12)
+  checks <- new_table(
+    list(variable = names, check = rep("range", 12), ok = 1:12 > 9, detail = names),
+    "congenial_diagnosis"
+  )
+  for (width in c(60L, 130L)) {
+    withr::local_options(width = width)
+    lines <- utils::capture.output(write_verdicts(checks))
+    expect_lte(max(nchar(lines)), width)
+    expect_true(all(names[1:9] %in% unlist(strsplit(lines, "[ ,]+"))))
+  }
+})

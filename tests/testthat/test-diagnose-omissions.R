@@ -25,3 +25,12 @@ test_that("a column that is left out is flagged only if it predicts both the gap
   expect_no_flag(quick_draws(planted_data(e, y = x + stats::rnorm(n)), y ~ x), "missingness")
   expect_flag(quick_draws(data[1:2], y ~ x, use_outcome = FALSE), "missingness", "use_outcome = TRUE")
 })
+
+test_that("a column that would fail the check of support is not recommended", {
+  formula <- Surv(time, status == 2) ~ age + log(bili) + log(alk.phos)
+  draw <- function(...) impute_stochastic(formula, survival::pbc, m = 3, seed = 1, threads = 1, ...)
+  expect_flag(draw(auxiliary = ~id), "support", "id is above", "alk.phos")
+  detail <- one_check(draw(), "missingness", "alk.phos")$detail
+  expect_match(detail, "Adding id is no remedy")
+  expect_no_match(detail, "auxiliary = ~ id")
+})

@@ -6,7 +6,7 @@ test_that("a missed curve is found, and its remedy works", {
   expect_no_flag(quick_draws(data, models = list(x ~ y + z + I(z^2))), "linearity")
   expect_no_flag(quick_draws(data, y ~ x + z + I(z^2)), "linearity")
   expect_flag(quick_draws(planted_data(stats::rbinom(n, 1, stats::plogis(z^2 - 1)))), "linearity", "changes with z")
-  expect_flag(quick_draws(planted_data(), models = list(x ~ z)), "linearity", "changes with y")
+  expect_flag(quick_draws(planted_data(), models = list(x ~ z)), "linearity", "outcome y is absent")
 })
 
 test_that("a curve in an auxiliary variable is found where the draws are tilted", {

@@ -75,5 +75,5 @@ test_that("each limit is stated once, and the robust errors of another package's
   expect_match(text, "lower limit of -9.*values of time were kept at or above 0[.]")
   expect_no_match(text, "Inf|values of x")
   fits <- with(imp, survival::coxph(survival::Surv(time, dead) ~ x, cluster = visits))
-  expect_match(methods_paragraph(imp, pool_fits(fits)), "robust standard errors")
+  expect_match(methods_paragraph(imp, pool_any(fits)), "robust standard errors")
 })

@@ -50,3 +50,12 @@ test_that("labels reach inside terms, and a spline has one row with its joint te
   expect_equal(as.double(table$p[2]), anova(lm(formula, data))[2, 5], tolerance = 0.05)
   expect_warning(results_table(fit, labels = c(wind = "Wind")), "wind", class = "congenial_warning_labels")
 })
+
+test_that("a product's rows are labelled by their levels, wherever the factors stand", {
+  data <- transform(blank_cells(analysis_data(), "x"), sex = factor(event, 0:1, c("m", "f:1")))
+  imputation <- impute_stochastic(y ~ sex * log(w) + sex * g + x * z, data, m = 2, seed = 1)
+  pooled <- pool_fits(with(imputation, lm(y ~ sex * log(w) + sex * g + x * z)))
+  for (fit in list(fit_analysis(imputation), pooled)) {
+    expect_identical(utils::tail(results_table(fit)$Level, 4L), c("f:1", "f:1, b", "f:1, c", ""))
+  }
+})

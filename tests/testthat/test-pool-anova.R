@@ -110,7 +110,7 @@ test_that("D3 compares models that are nested without sharing coefficients", {
 
 test_that("D3 of other fits passes over rows of weight zero, and needs a likelihood", {
   imputation <- impute_stochastic(y ~ x + g + z, transform(gappy, w = w * (site > 3)), m = 3, seed = 1)
-  d3 <- function(small, large) anova(pool_fits(small), pool_fits(large), method = "D3")
+  d3 <- function(small, large) anova(pool_any(small), pool_any(large), method = "D3")
   expect_equal(
     d3(with(imputation, lm(y ~ x, weights = w)), with(imputation, lm(y ~ x + g, weights = w))),
     d3(

@@ -6,7 +6,7 @@ expect_rubin <- function(fits, estimates = coef, names = NULL) {
   values <- do.call(cbind, lapply(fits, estimates))
   kept <- seq_len(nrow(values))
   within <- Reduce(`+`, lapply(fits, function(fit) as.matrix(vcov(fit))[kept, kept])) / 3
-  pooled <- pool_fits(fits)
+  pooled <- pool_any(fits) # nolint: object_usage_linter.
   testthat::expect_equal(pooled$estimate, rowMeans(values), ignore_attr = TRUE)
   testthat::expect_equal(pooled$total, within + 4 / 3 * cov(t(values)), ignore_attr = TRUE)
   testthat::expect_identical(names(coef(pooled)), names %||% rownames(values))
@@ -41,7 +41,7 @@ test_that("fits of MASS and nnet are pooled", {
   fits <- with(imputation, MASS::polr(grade ~ x + g, Hess = TRUE))
   ordinal <- expect_rubin(fits, function(fit) c(coef(fit), fit$zeta), c("x", "gb", "gc"))
   expect_equal(anova(ordinal)$df1, c(1, 2))
-  expect_equal(pool_fits(with(imputation, MASS::polr(grade ~ x + g)))$total, ordinal$total, tolerance = 1e-3)
+  expect_equal(pool_any(with(imputation, MASS::polr(grade ~ x + g)))$total, ordinal$total, tolerance = 1e-3)
 
   skip_if_not_installed("nnet")
   fits <- with(imputation, nnet::multinom(cause ~ x + g, trace = FALSE))
@@ -87,7 +87,7 @@ test_that("fits that ignore the imputation are refused, and dropped rows are sta
   imp <- impute_stochastic(Temp ~ Ozone + Wind, airquality, m = 3, seed = 1)
   ignoring <- with(imp, lm(Temp ~ Ozone, data = airquality))
   expect_error(pool_fits(ignoring), "data =", class = "congenial_error_pool")
-  pooled <- pool_fits(with(imp, lm(Temp ~ Ozone + Solar.R)))
+  expect_warning(pooled <- pool_fits(with(imp, lm(Temp ~ Ozone + Solar.R))), "lacked the term `Solar.R`")
   expect_output(print(pooled), "used 146 of the 153 rows")
   expect_match(methods_paragraph(imp, pooled), "used 146 of the 153 records")
   expect_no_match(methods_paragraph(imp, pooled), "153 records analysed")
