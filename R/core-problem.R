@@ -4,12 +4,14 @@
 #' @param columns List of encoded columns.
 #' @noRd
 core_problem <- function(blueprint, columns, summaries = core_summarise(columns, length(columns[[1L]]))) {
+  table <- blueprint$table
+  program <- blueprint$program
   list(
     rows = length(columns[[1L]]),
     columns = columns,
     summaries = summaries,
-    variables = modelled_table(blueprint$table),
-    program = runnable_program(blueprint$program, blueprint$table),
+    variables = if (is.null(table$skips)) table else modelled_table(table),
+    program = if (length(program$calls) == 0L) program else runnable_program(program, table),
     analysis = blueprint$analysis,
     constraints = blueprint$constraints
   )

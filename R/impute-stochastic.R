@@ -124,7 +124,7 @@ impute_stochastic <- function(
   blueprint <- planned$blueprint
   problem <- core_problem(blueprint, planned$columns, planned$summaries)
   width <- count_columns(blueprint)
-  calls_r <- length(blueprint$program$calls) > 0L || "user" %in% blueprint$table$method
+  calls_r <- length(blueprint$program$calls) > 0L || any(blueprint$table$method == "user")
   settings$threads <- count_threads(threads, as.double(problem$rows) * width * m, settings$m, calls_r)
   cells <- sum(problem$rows - planned$summaries$moments[1L, ]) * m
   check_size(problem$rows, length(problem$columns), width, cells, settings$threads)
@@ -151,7 +151,7 @@ run_groups <- function(imputation, problem, settings, methods) {
     if (all(own$summaries$moments[1L, ] == own$rows)) {
       next
     }
-    own$impute <- if ("user" %in% blueprint$table$method) user_imputer(methods, blueprint)
+    own$impute <- if (any(blueprint$table$method == "user")) user_imputer(methods, blueprint)
     settings$seed <- stats::runif(2L)
     run <- checked(core_run_chains(own, settings, report), blueprint$table$name, group$where)
     fills <- if (is.null(group$rows)) run$fills else merge_fills(fills, run$fills, imputation$gaps, group$rows)
@@ -168,7 +168,8 @@ run_groups <- function(imputation, problem, settings, methods) {
       )
     }
   }
-  imputation[c("fills", "groups")] <- list(fills, groups)
+  imputation$fills <- fills
+  imputation$groups <- groups
   imputation
 }
 

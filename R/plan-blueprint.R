@@ -33,7 +33,7 @@ make_blueprint <- function(request, data) {
     response[-1L] <- lapply(response[-1L], `[`, used$rows)
   }
   table <- list(name = names, codec = codecs, role = as.integer(named), derived = logical(length(names)))
-  skips <- read_skips(request$skip, table, columns)
+  skips <- if (is.null(request$skip)) list(columns = columns) else read_skips(request$skip, table, columns)
   derived <- outcome_variables(response, read, table, skips$columns)
   evidence <- if (length(skips$rules) > 0L) hidden_table(paste("evidence on", names(skips$rules)), roles[["passive"]])
   for (field in names(table)) {
@@ -48,7 +48,7 @@ make_blueprint <- function(request, data) {
   }
 
   table <- describe_variables(table, columns, summaries, declared_factors(read), request, outcome)
-  builder <- new_builder(add_skips(table, skips$rules), columns, env)
+  builder <- new_builder(if (is.null(evidence)) table else add_skips(table, skips$rules), columns, env)
   skips <- compile_skips(builder, request$skip)
   analysis <- compile_analysis(builder, read, outcome, derived$analysis)
   analysis$weights <- match(request$weights %||% "", table$name, 0L)
@@ -112,7 +112,7 @@ model_columns <- function(request, read, outcome, data, env) {
     own <- data_columns(formula_columns(formula, data), data, environment(formula))
     further <- c(further, own, if (length(formula) == 3L) all.vars(formula[[2L]]))
   }
-  further <- unique.default(further[!further %in% c(predictors, outcome$columns)])
+  further <- unique.default(further[is.na(match(further, c(predictors, outcome$columns)))])
   check_columns_exist(c(predictors, further), data)
   if (length(predictors) + length(further) == 0L && is.null(outcome)) {
     refuse("formula", "The formula names no column.")

@@ -46,7 +46,9 @@ describe_variables <- function(table, columns, summaries, declared, request, out
   table$method[counts == 1L] <- "mean"
 
   # Whole numbers stay whole however they are stored, unless a continuous model was asked for.
-  loose <- table$method %in% numeric_methods & table$method != "count" & !(table$derived & table$method == method)
+  loose <- table$method != "count" &
+    match(table$method, numeric_methods, 0L) &
+    !(table$derived & table$method == method)
   table$whole <- table$whole & (!loose | integer)
   if (!is.null(outcome) && !is.symbol(outcome$expr)) {
     table$whole[table$derived] <- FALSE
@@ -73,9 +75,14 @@ apply_methods <- function(table, request, columns, moments, outcome) {
   }
   incomplete <- moments[1L, ] < length(columns[[1L]])
   if (is.null(names(method))) {
-    two_valued <- lengths(table$levels) == 2L & !(identical(method, list("mean")) || identical(method, list("pmm")))
+    name <- if (is.character(method[[1L]])) method[[1L]] else "user"
+    two_valued <- lengths(table$levels) == 2L & name != "mean" & name != "pmm"
     numeric <- !table$categorical & !two_valued & (!table$derived | identical(outcome$family, "gaussian"))
-    targets <- seq_along(numeric)[numeric & (incomplete | identical(method, list("normal")))]
+    targets <- seq_along(numeric)[numeric & (incomplete | name == "normal")]
+    if (name == "normal") {
+      table$method[targets] <- "normal"
+      return(table)
+    }
     method <- rep(method, length(targets))
   } else {
     targets <- find_variables(names(method), table, outcome, "method")

@@ -96,8 +96,11 @@ declared_factors <- function(read) {
     wraps <- rlang::is_call(expr, factor_makers) && length(expr) > 1L && is.symbol(expr[[2L]])
     if (wraps) as.character(expr[[2L]]) else unlist(lapply(Filter(is.call, as.list(expr)), search))
   }
-  strata <- if (length(read$strata) > 0L) as.character(Filter(is.symbol, read$strata))
-  c(unlist(lapply(read$variables, search)), strata)
+  declared <- if (length(read$strata) > 0L) as.character(Filter(is.symbol, read$strata))
+  for (variable in read$variables) {
+    if (is.call(variable)) declared <- c(search(variable), declared)
+  }
+  declared
 }
 
 #' Freeze and compile one variable of a formula, and note what that entails
@@ -200,8 +203,8 @@ compile_design <- function(builder, read, intercept = read$intercept) {
     labels = dimnames(factors)[[2L]],
     curves = as.integer(design[!is_main[assign]]),
     intercept = intercept,
-    offset = compile_offset(builder, read$offset),
-    strata = compile_strata(builder, read$strata)
+    offset = if (length(read$offset) == 0L) 0L else compile_offset(builder, read$offset),
+    strata = if (length(read$strata) == 0L) 0L else compile_strata(builder, read$strata)
   )
 }
 
@@ -211,7 +214,7 @@ compile_design <- function(builder, read, intercept = read$intercept) {
 term_columns <- function(builder, value, label, coding) {
   nodes <- value$nodes
   if (value$kind == "number") {
-    names(nodes) <- paste0(label, value$names)
+    names(nodes) <- if (is.null(value$names)) label else paste0(label, value$names)
     return(nodes)
   }
   if (value$kind == "logical") {
@@ -258,9 +261,6 @@ multiply_columns <- function(builder, left, right) {
 }
 
 compile_offset <- function(builder, offsets) {
-  if (length(offsets) == 0L) {
-    return(0L)
-  }
   nodes <- vapply(
     offsets,
     function(expr) {

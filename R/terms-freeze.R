@@ -17,7 +17,7 @@ spline_functions <- function() list(ns = splines::ns, bs = splines::bs)
 #' @noRd
 used_names <- function(expr) {
   names <- all.vars(expr)
-  if (any(c("$", "@", "function") %in% all.names(expr))) intersect(names, free_names(expr)$read) else names
+  if (any(match(all.names(expr), c("$", "@", "function"), 0L) > 0L)) intersect(names, free_names(expr)$read) else names
 }
 
 #' The name of the standard function that a call uses, or "" if it is the user's own

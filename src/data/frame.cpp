@@ -18,19 +18,23 @@ Frame::Frame(const FeatureSet& set, const Columns& data, Rows source, const Flag
 
   // The data are read in their own order, which the cache favours, and each row is written to its place.
   Ints places = sequence(source.size());
-  const bool permuted = !std::is_sorted(source.begin(), source.end()) &&
-                        *std::max_element(source.begin(), source.end()) == source.size() - 1;
+  int highest = kNone;
+  for (const int row : source) highest = std::max(highest, row);
+  const bool permuted = highest == source.size() - 1 && !std::is_sorted(source.begin(), source.end());
   for (int i = 0; permuted && i < source.size(); ++i) places[source[i]] = i;
-  const int padding = set.width() - set.size();
   const bool copied = kept.empty() && !permuted;
+  const std::ptrdiff_t width = set.width();
+  const bool long_padding = width - set.size() > 4;
   const FeatureRoute route = set.route_to_all();
   const auto build = [&](Rows batch, int) {
     Ints from(batch.size());
+    double* const first = features.data();
     for (int i = 0; i < batch.size(); ++i) {
       from[i] = source[batch[i]];
-      features.row(batch[i]).tail<4>().setZero();
-      if (padding > 4) features.row(batch[i]).tail<8>().setZero();
-      features(batch[i], 0) = 1;
+      double* row = first + batch[i] * width;
+      std::fill_n(row + width - 4, 4, 0.0);
+      if (long_padding) std::fill_n(row + width - 8, 4, 0.0);
+      row[0] = 1;
     }
     evaluator_.run(route.nodes, copied ? columns_ : data, copied ? batch : from);
     write(route, set.collect(route, evaluator_, batch.size()), batch);

@@ -38,7 +38,13 @@ Layout::Layout(const Problem& problem)
     return std::all_of(pattern.begin(), pattern.end(), [&](const auto& word) { return word[a] == word[b]; });
   };
   for (int start = 0, end = 0; start < n; start = end) {
-    while (end < n && same(source[start], source[end])) ++end;
+    // Equal patterns are together, so the end of a run is found by doubling and halving.
+    int stride = 1;
+    while (start + stride < n && same(source[start], source[start + stride])) stride *= 2;
+    const auto in_run = [&](int row) { return same(source[start], row); };
+    const auto beyond = source.begin() + std::min(n, start + stride);
+    end = static_cast<int>(std::partition_point(source.begin() + start + stride / 2, beyond, in_run) -
+                           source.begin());
     for (int k = 0; k < length(open); ++k) {
       if ((pattern[k / 32][source[start]] >> (k % 32) & 1) == 0) continue;
       run_gaps.push_back(open[k]);
@@ -58,8 +64,8 @@ Layout::Layout(const Problem& problem)
       rank[i] = seen;
       seen += static_cast<int>(std::isnan(column[i]));
     }
-    slots[variable].reserve(gaps[variable].size());
-    for (const int row : gaps[variable]) slots[variable].push_back(rank[source[row]]);
+    slots[variable] = gaps[variable];
+    for (int& slot : slots[variable]) slot = rank[source[slot]];
     checkpoint();
   }
 }

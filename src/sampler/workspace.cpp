@@ -6,12 +6,15 @@ namespace {
 Array some_observed(const Problem& problem, Rows all, int variable) {
   constexpr int kEnough = 4096;
   const int every = problem.variables[variable].summary.observed / kEnough + 1;
-  Doubles values;
-  for (const int row : thin(all, problem.rows / every)) {
-    if (!std::isnan(problem.columns[variable][row])) values.push_back(problem.columns[variable][row]);
+  const Ints rows = thin(all, problem.rows / every);
+  Array values(rows.size() + 1);
+  int count = 0;
+  for (const int row : rows) {
+    values[count] = problem.columns[variable][row];
+    count += static_cast<int>(!std::isnan(values[count]));
   }
-  values.push_back(problem.variables[variable].summary.max);
-  return ArrayView(values.data(), length(values));
+  values[count] = problem.variables[variable].summary.max;
+  return values.head(count + 1);
 }
 
 }  // namespace
