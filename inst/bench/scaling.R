@@ -48,7 +48,9 @@ in_own_process <- function(n, threads) {
 set.seed(1)
 sizes <- do.call(rbind, Map(in_own_process, c(1e5, 1e6, 1e7, 1e7), c(1, 1, 1, 2)))
 data <- numeric_data()
-times <- vapply(1:2, function(threads) seconds(function(data) impute(data, 10, threads), data), 1)
+# In turns, so that drift in the machine meets both alike. system.time() collects the garbage first.
+turns <- replicate(25, vapply(1:2, function(threads) system.time(impute(data, 10, threads))[["elapsed"]], 1))
+times <- round(apply(turns, 1, median), 3)
 table <- rbind(sizes, data.frame(rows = 1e5, m = 10, threads = 1:2, seconds = times, peak_gb = NA, allowed_gb = NA))
 print(table, row.names = FALSE)
 write.csv(table, "results/scaling.csv", row.names = FALSE)
