@@ -30,7 +30,7 @@ test_that("the values are still those of lm(), and a gap that may hold the empty
   data <- without_cell(trial_data(gaps = NULL), 6L)
   fit <- fit_analysis(impute_deterministic(y ~ arm * site + x, data))
   expect_warning(values <- predict(fit, cells), "row 6 is not", class = "congenial_warning_inestimable")
-  expect_equal(values, suppressWarnings(predict(lm(y ~ arm * site + x, data), cells)))
+  expect_equal(values, c(suppressWarnings(predict(lm(y ~ arm * site + x, data), cells))))
   expect_identical(doubted_rows(fit, transform(cells[1:2, ], site = NA)), 2L)
   expect_length(predict(fit, cells[0, ]), 0)
   deployed <- for_deployment(fit)
