@@ -16,7 +16,10 @@ refuse_argument <- function(x, arg, expected) {
 }
 
 # An argument that was left out may still have a default.
-force_given <- function(x, arg) {
+check_given <- function(x, arg = deparse1(substitute(x))) {
+  if (!missing(x)) {
+    return(x)
+  }
   withCallingHandlers(x, error = function(error) refuse("argument", "{.arg {arg}} must be given.", argument = arg))
 }
 
@@ -54,20 +57,14 @@ check_choice <- function(x, choices, arg = deparse1(substitute(x))) {
 }
 
 check_data <- function(x, arg = deparse1(substitute(x))) {
-  if (missing(x)) {
-    force_given(x, arg)
-  }
-  if (!is.data.frame(x)) {
+  if (!is.data.frame(check_given(x, arg))) {
     refuse_argument(x, arg, "a data frame")
   }
   x
 }
 
 check_formula <- function(x, sides = 1:2, arg = deparse1(substitute(x))) {
-  if (missing(x)) {
-    force_given(x, arg)
-  }
-  if (!inherits(x, "formula") || all(length(x) - 1L != sides)) {
+  if (!inherits(check_given(x, arg), "formula") || all(length(x) - 1L != sides)) {
     example <- if (2L %in% sides) "y ~ x + z" else "~ a + b"
     refuse_argument(x, arg, paste("a formula such as", example))
   }
@@ -126,5 +123,3 @@ check_names_given <- function(x, arg) {
   }
   unique(as.character(x))
 }
-
-check_given <- function(x, arg = deparse1(substitute(x))) if (missing(x)) force_given(x, arg) else x

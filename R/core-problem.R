@@ -4,14 +4,12 @@
 #' @param columns List of encoded columns.
 #' @noRd
 core_problem <- function(blueprint, columns, summaries = core_summarise(columns, length(columns[[1L]]))) {
-  table <- blueprint$table
-  program <- blueprint$program
   list(
     rows = length(columns[[1L]]),
     columns = columns,
     summaries = summaries,
-    variables = if (is.null(table$skips)) table else modelled_table(table),
-    program = if (length(program$calls) == 0L) program else runnable_program(program, table),
+    variables = modelled_table(blueprint$table),
+    program = runnable_program(blueprint$program, blueprint$table),
     analysis = blueprint$analysis,
     constraints = blueprint$constraints
   )
@@ -48,7 +46,7 @@ refuse_failure <- function(kind, name, where = "") {
       ),
       analysis_domain = "A term of the analysis cannot be computed from some of the imputed values.",
       unbounded = c(
-        "A term in {.var {name}} has no stable expectation: its tail is too long, or its denominator can come near zero.",
+        "A term in {.var {name}} has no stable expectation: its tail is too long, or its denominator comes near zero.",
         i = "Give the variable {.arg bounds}, make the term a column of the data, or use {.fn impute_stochastic}."
       ),
       custom_model = c(

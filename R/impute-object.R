@@ -46,10 +46,7 @@ new_imputation <- function(request, data, planned, ...) {
 }
 
 check_imputation <- function(x, arg = deparse1(substitute(x))) {
-  if (missing(x)) {
-    force_given(x, arg)
-  }
-  if (!inherits(x, "congenial_imputation")) {
+  if (!inherits(check_given(x, arg), "congenial_imputation")) {
     refuse_argument(x, arg, "the result of impute_stochastic() or impute_deterministic()")
   }
   check_version(x)

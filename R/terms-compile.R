@@ -164,7 +164,13 @@ compile_operation <- function(builder, name, values) {
   if (name %in% c("log", "log1p", "log2", "log10", "sqrt", "qlogis", "asin", "/", "^")) {
     builder$partial <- TRUE
   }
-  node <- add_node(builder, name, nodes)
+  operation_value(add_node(builder, name, nodes), name, values, lines)
+}
+
+#' @param node The node of the operation `name`.
+#' @param values,lines Lists: the values of its arguments, and their lines.
+#' @noRd
+operation_value <- function(node, name, values, lines) {
   is_logical <- name %in%
     c("!", "<", ">", "<=", ">=", "==", "!=", "&", "|") ||
     (name == "ifelse" && values[[2L]]$kind == "logical" && values[[3L]]$kind == "logical")
