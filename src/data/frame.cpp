@@ -6,15 +6,9 @@
 namespace congenial {
 
 Frame::Frame(const FeatureSet& set, const Columns& data, Rows source, const Flags& kept)
-    : features(source.size(), set.width()), set_(&set), values_(data.size()), evaluator_(set.program()) {
+    : features(source.size(), set.width()), set_(&set), evaluator_(set.program()) {
   ask_for_large_pages(features);
-  for (int variable = 0; variable < length(data); ++variable) {
-    if (data[variable] != nullptr && (kept.empty() || kept[variable])) {
-      values_[variable] = gather(data[variable], source);
-      checkpoint();
-    }
-  }
-  point_at_values();
+  copy_values(data, source, kept);
 
   // The data are read in their own order, which the cache favours, and each row is written to its place.
   Ints places = sequence(source.size());
@@ -39,28 +33,35 @@ Frame::Frame(const FeatureSet& set, const Columns& data, Rows source, const Flag
     evaluator_.run(route.nodes, copied ? columns_ : data, copied ? batch : from);
     write(route, set.collect(route, evaluator_, batch.size()), batch);
   };
-  for_batches(places, build,
-              set.batch_size(route) * 4 / std::min(16, set.width()) -
-                  8);  // a power of two would make the columns collide
+  // A power of two would make the columns of a batch collide in the cache.
+  const int batch = set.batch_size(route) * 4 / std::min(16, set.width()) - 8;
+  for_batches(places, build, batch);
 }
 
 Frame::Frame(const Frame& other, Rows source)
-    : features(source.size(), other.features.cols()),
-      set_(other.set_),
-      values_(other.values_.size()),
-      evaluator_(other.set_->program()) {
+    : features(source.size(), other.features.cols()), set_(other.set_), evaluator_(other.set_->program()) {
   ask_for_large_pages(features);
   for_batches(source, [&](Rows batch, int start) {
     for (int i = 0; i < batch.size(); ++i) features.row(start + i) = other.features.row(batch[i]);
   });
-  for (int variable = 0; variable < length(values_); ++variable) {
-    if (other.columns_[variable] != nullptr) values_[variable] = gather(other.columns_[variable], source);
-  }
-  point_at_values();
+  copy_values(other.columns_, source, {});
 }
 
-void Frame::point_at_values() {
-  for (const Array& column : values_) columns_.push_back(column.size() == 0 ? nullptr : column.data());
+void Frame::copy_values(const Columns& data, Rows source, const Flags& kept) {
+  Ints copied;
+  for (int variable = 0; variable < length(data); ++variable) {
+    if (data[variable] != nullptr && (kept.empty() || kept[variable])) copied.push_back(variable);
+  }
+  values_.resize(length(copied), source.size());
+  ask_for_large_pages(values_);
+  columns_.resize(data.size());
+  for (int k = 0; k < length(copied); ++k) {
+    const double* from = data[copied[k]];
+    double* to = values_.row(k).data();
+    for (int i = 0; i < source.size(); ++i) to[i] = from[source[i]];
+    columns_[copied[k]] = to;
+    checkpoint();
+  }
 }
 
 void Frame::write(const FeatureRoute& route, Table values, Rows rows) {
@@ -111,7 +112,8 @@ Ints Frame::load(const Layout& layout, const Fills& fills, int number) {
     const Ints& gaps = layout.gaps[variable];
     if (gaps.empty() || columns_[variable] == nullptr) continue;
     const double* from = fills[variable] + gaps.size() * number;
-    for (int i = 0; i < length(gaps); ++i) values_[variable][gaps[i]] = from[layout.slots[variable][i]];
+    double* to = writable(variable);
+    for (int i = 0; i < length(gaps); ++i) to[gaps[i]] = from[layout.slots[variable][i]];
   }
   for (int variable = length(routes_); variable < length(fills); ++variable)
     routes_.push_back(layout.gaps[variable].empty() ? FeatureRoute() : set_->route_from(variable));
@@ -129,7 +131,7 @@ void Frame::save(const Layout& layout, const Fills& fills, int number) const {
     const Ints& gaps = layout.gaps[variable];
     if (gaps.empty()) continue;
     double* to = fills[variable] + gaps.size() * number;
-    for (int i = 0; i < length(gaps); ++i) to[layout.slots[variable][i]] = values_[variable][gaps[i]];
+    for (int i = 0; i < length(gaps); ++i) to[layout.slots[variable][i]] = columns_[variable][gaps[i]];
   }
 }
 

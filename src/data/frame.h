@@ -21,7 +21,7 @@ class Frame {
   const FeatureSet& set() const { return *set_; }
   const Columns& columns() const { return columns_; }
   const double* values(int variable) const { return variable == kNone ? nullptr : columns_[variable]; }
-  double* writable(int variable) { return values_[variable].data(); }
+  double* writable(int variable) { return const_cast<double*>(columns_[variable]); }
 
   // The route's features in `rows`, were `variable` to take the candidate values.
   Table evaluate(const FeatureRoute& route, Rows rows, int variable = kNone,
@@ -39,11 +39,11 @@ class Frame {
 
  private:
   void write(const FeatureRoute& route, Table values, Rows rows);
-  void point_at_values();
+  void copy_values(const Columns& data, Rows source, const Flags& kept);
 
   const FeatureSet* set_;
-  std::vector<Array> values_;
-  Columns columns_;
+  Matrix values_;    // a row for each variable that is kept
+  Columns columns_;  // point into it
   Evaluator evaluator_;
   std::vector<FeatureRoute> routes_;  // from each variable, once load() has needed them
 };
