@@ -77,13 +77,18 @@ bool iterate(Joint& joint, const Columns& data, Rows rows, const double* weights
     // Thinned particles leave a little noise, so a head that does not settle soon, or has many rows, need
     // only come within a small part of a standard error.
     const bool costly = joint.heads() > 0 && (cycle >= 3 || rows.size() > kManyRows);
-    if (move.cwiseAbs().maxCoeff() < tolerance * (costly ? 30 : 1)) return true;
+    const auto settled = [&](const Vector& change) {
+      return change.cwiseAbs().maxCoeff() < tolerance * (costly ? 30 : 1);
+    };
+    if (settled(move)) return true;
     const Vector twice = maximiser.step(once, false);
+    if (settled(twice - once)) return true;
     const Vector bend = twice - once - move;
     const double reach = std::clamp(move.norm() / (bend.norm() + 1e-300), 1.0, longest);
     const Vector jump = at + 2 * reach * move + reach * reach * bend;
     const bool near = (jump - twice).cwiseAbs().maxCoeff() < 2;
     const Vector landed = near ? maximiser.step(jump, false) : twice;
+    if (near && settled(landed - jump)) return true;
     const bool good = near && (landed - jump).norm() < move.norm();
     longest = good ? std::max(longest, 2 * reach) : std::max(1.0, reach / 4);
     at = good ? landed : twice;
@@ -116,8 +121,9 @@ Expectations expect_statistics(Joint& joint, const Columns& data, Rows rows, con
     for (int head = 0, start = 0; head < joint.heads(); ++head) {
       Vector gradient;
       Information part;
-      joint.models()[head]->log_likelihood({particles.frame, all, particles.weights.data()}, &gradient,
-                                           information ? &part : nullptr);
+      const Branches branches = particles.branches(head);
+      joint.models()[head]->log_likelihood({particles.frame, branches.first, branches.weights.data()},
+                                           &gradient, information ? &part : nullptr);
       sums.gradient.segment(start, gradient.size()) += gradient;
       if (information) add_to(sums.information[head], part);
       start += length(gradient);

@@ -1,5 +1,7 @@
 #include "joint/joint.h"
 
+#include <utility>
+
 #include "linalg/dense.h"
 #include "linalg/kernels.h"
 
@@ -37,6 +39,18 @@ void thin_out(double* weights, int count) {
 }
 
 }  // namespace
+
+Branches Particles::branches(int head) const {
+  Branches result{Ints(fork.size()), Array::Zero(weights.size())};
+  int count = 0;
+  for (int p = 0; p < length(fork); ++p) {
+    result.first[count] = p;
+    count += static_cast<int>(fork[p] <= head);
+    result.weights[result.first[count - 1]] += weights[p];
+  }
+  result.first.resize(count);
+  return result;
+}
 
 Joint::Joint(const Program& program, JointSpec spec)
     : spec_(std::move(spec)), set_(program), curved_(program.variables(), false) {
@@ -83,7 +97,8 @@ void Joint::set_curved(Flags curved) {
 }
 
 Particles Joint::condition(const Columns& data, Rows rows, Random* jitter) {
-  Particles particles{Frame(set_, data, rows), sequence(rows.size() + 1), Array::Ones(rows.size()), {}};
+  Particles particles{
+      Frame(set_, data, rows), sequence(rows.size() + 1), Array::Ones(rows.size()), {}, Ints(rows.size(), 0)};
   find_patterns(particles);
   for (int head = 0; head < heads(); ++head) extend(particles, head, jitter);
   condition_block(particles);
@@ -121,35 +136,43 @@ void Joint::extend(Particles& particles, int head, Random* jitter) {
   if (open.empty()) return;
 
   const Support support = model.support(model.predict(particles.frame, open), jitter);
-  Ints source;
-  Ints first;
-  Ints branched;
-  Doubles weights;
-  Doubles fills;
-  for (int row = 0, next = 0; row < particles.rows(); ++row) {
-    first.push_back(length(source));
-    for (int p = particles.first[row]; p < particles.first[row + 1]; ++p) {
+  const int most = particles.frame.rows() + length(open) * static_cast<int>(support.values.cols());
+  Ints source(most);
+  Ints fork(most);
+  Ints branched(most);
+  Array weights(most);
+  Array fills(most);
+  int count = 0;
+  int filled = 0;
+  for (int row = 0, next = 0, p = 0; row < particles.rows(); ++row) {
+    particles.first[row] = count;
+    int differs = head;  // from the last particle that was kept
+    const auto keep = [&](double share) {
+      source[count] = p;
+      fork[count] = std::exchange(differs, head);
+      weights[count++] = particles.weights[p] * share;
+    };
+    for (; p < particles.first[row + 1]; ++p) {
+      differs = std::min(differs, particles.fork[p]);
       if (!std::isnan(values[p])) {
-        source.push_back(p);
-        weights.push_back(particles.weights[p]);
+        keep(1);
       } else if (particles.weights[p] > 0) {
         for (int k = 0; k < support.values.cols(); ++k) {
           if (support.weights(next, k) < 1e-12) continue;
-          branched.push_back(length(source));
-          fills.push_back(support.values(next, k));
-          source.push_back(p);
-          weights.push_back(particles.weights[p] * support.weights(next, k));
+          branched[filled] = count;
+          fills[filled++] = support.values(next, k);
+          keep(support.weights(next, k));
         }
         ++next;
       }
     }
   }
-  first.push_back(length(source));
-  particles.frame = Frame(particles.frame, source);
-  particles.first = std::move(first);
-  particles.weights = ArrayView(weights.data(), length(weights));
-  for (int i = 0; i < length(branched); ++i) particles.frame.writable(variable)[branched[i]] = fills[i];
-  particles.frame.refresh(moving_[head], branched);
+  particles.first.back() = count;
+  particles.frame = Frame(particles.frame, Rows(source.data(), count));
+  particles.weights = weights.head(count);
+  particles.fork.assign(fork.begin(), fork.begin() + count);
+  for (int i = 0; i < filled; ++i) particles.frame.writable(variable)[branched[i]] = fills[i];
+  particles.frame.refresh(moving_[head], Rows(branched.data(), filled));
 }
 
 void Joint::find_patterns(Particles& particles) {

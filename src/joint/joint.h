@@ -33,6 +33,12 @@ struct Pattern {
   Matrix root;
 };
 
+// The particles that agree up to some variable of the head, to whose model they are all the same.
+struct Branches {
+  Ints first;     // one particle of each
+  Array weights;  // at that particle, the sum of theirs
+};
+
 // Each row's completions of the head, with their probabilities given all that is observed in the row. In the
 // frame's features, the block's gaps hold their conditional means.
 struct Particles {
@@ -40,8 +46,11 @@ struct Particles {
   Ints first;  // each row's first particle, and then the end
   Array weights;
   std::vector<const Pattern*> patterns;  // of each row; good until the next call of condition()
+  Ints fork;  // the first variable of the head in which a particle differs from the one before; zero in a new
+              // row
 
   int rows() const { return length(patterns); }
+  Branches branches(int head) const;
 };
 
 class Joint {

@@ -29,6 +29,12 @@ using Inputs = const double* const*;
 
 double unless_gap(double x, double y, double result) { return std::isunordered(x, y) ? kNaN : result; }
 
+// A branch on the data would often be mispredicted.
+double truth(double x, double y, bool holds) {
+  static constexpr double kResults[] = {0, 1, kNaN, kNaN};
+  return kResults[static_cast<int>(holds) + 2 * static_cast<int>(std::isunordered(x, y))];
+}
+
 void constant(const Node& node, Inputs, int count, double* out) {
   std::fill_n(out, count, node.constants[0]);
 }
@@ -111,17 +117,17 @@ Operation find_operation(const std::string& name) {
       {"*", BINARY(x * y)},
       {"/", BINARY(x / y)},
       {"^", BINARY(unless_gap(x, y, std::pow(x, y)))},
-      {"<", BINARY(unless_gap(x, y, x < y))},
-      {">", BINARY(unless_gap(x, y, x > y))},
-      {"<=", BINARY(unless_gap(x, y, x <= y))},
-      {">=", BINARY(unless_gap(x, y, x >= y))},
-      {"==", BINARY(unless_gap(x, y, x == y))},
-      {"!=", BINARY(unless_gap(x, y, x != y))},
-      {"&", BINARY(unless_gap(x, y, x != 0 && y != 0))},
-      {"|", BINARY(unless_gap(x, y, x != 0 || y != 0))},
+      {"<", BINARY(truth(x, y, x < y))},
+      {">", BINARY(truth(x, y, x > y))},
+      {"<=", BINARY(truth(x, y, x <= y))},
+      {">=", BINARY(truth(x, y, x >= y))},
+      {"==", BINARY(truth(x, y, x == y))},
+      {"!=", BINARY(truth(x, y, x != y))},
+      {"&", BINARY(truth(x, y, x != 0 && y != 0))},
+      {"|", BINARY(truth(x, y, x != 0 || y != 0))},
       {"pmin", BINARY(unless_gap(x, y, std::min(x, y)))},
       {"pmax", BINARY(unless_gap(x, y, std::max(x, y)))},
-      {"!", UNARY(unless_gap(x, x, x == 0))},
+      {"!", UNARY(truth(x, x, x == 0))},
       {"sign", UNARY(unless_gap(x, x, (x > 0) - (x < 0)))},
       {"abs", UNARY(std::abs(x))},
       {"sqrt", UNARY(std::sqrt(x))},
