@@ -122,6 +122,7 @@ describe_form <- function(form) {
     if (form$shape && form$method != "mixture") "shaped residuals",
     if (length(form$squares) > 0L) "curved",
     if (form$spread && form$method != "unequal_spread") "unequal spread",
+    if (isTRUE(form$calibrated)) "calibrated",
     if (form$method == "normal" && any(is.finite(c(form$lower, form$upper)))) {
       paste(
         c(

@@ -26,6 +26,9 @@
 #' | `"pmm"` | the value of a donor with a like predicted mean | |
 #' | `"mean"` | the observed mean, with no noise: for teaching | constant columns |
 #'
+#' Where the default chooses a continuous model other than the normal for a variable in a curved term, it also
+#' corrects that model's shape from the data. The printout then says "calibrated".
+#'
 #' Under the default, whole numbers get whole draws, a variable with 20 or more values and none negative gets no
 #' negative draw, and proportions and percentages stay under 1 and 100. Under any method a draw is no declared missing
 #' code, and a time of day stays within the day. A missing outcome is drawn from the

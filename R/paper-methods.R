@@ -153,6 +153,7 @@ detail_titles <- c(
   "shaped residuals" = "with non-normal errors",
   "curved" = "with quadratic terms",
   "unequal spread" = "with non-constant variance",
+  "calibrated" = "with a non-parametric correction of its distribution",
   "(?<=\\(|, )from (\\S+) to " = "restricted to between \\1 and ",
   "(?<=\\(|, )from " = "with a lower limit of ",
   "(?<=\\(|, )to " = "with an upper limit of ",

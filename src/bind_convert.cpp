@@ -183,7 +183,8 @@ Form read_form(SEXP form) {
           read_flag(form, "shape"),
           Rf_asReal(field(form, "lower")),
           Rf_asReal(field(form, "upper")),
-          read_numbers(field(form, "squares"))};
+          read_numbers(field(form, "squares")),
+          read_flag(form, "calibrated")};
 }
 
 std::vector<Form> read_forms(SEXP forms) {
@@ -223,7 +224,8 @@ Rcpp::List write_form(const Form& form) {
   return Rcpp::List::create(
       Named("method") = form.method, Named("transform") = write_transform(form.transform),
       Named("spread") = form.spread, Named("shape") = form.shape, Named("lower") = form.lower,
-      Named("upper") = form.upper, Named("squares") = write_numbers(form.squares));
+      Named("upper") = form.upper, Named("squares") = write_numbers(form.squares),
+      Named("calibrated") = form.calibrated);
 }
 
 Rcpp::List write_joint(const JointSpec& joint) {

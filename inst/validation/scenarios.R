@@ -47,6 +47,11 @@ parabola <- function(linear, square, centre = 0, intercept = 0, noise = 1) {
   }
 }
 
+in_quadratic <- function(x) {
+  outcome <- function(x, z) list(y = rnorm(length(x), x + 0.3 * x^2 + z))
+  new_scenario(y ~ x + I(x^2) + z, c(1, 0.3, 1), given_z(outcome, x))
+}
+
 scenarios <- list(
   simple = new_scenario(y ~ x, 2, driver = ~z, auxiliary = ~z, function(n) {
     z <- rbinom(n, 1, 0.5)
@@ -159,13 +164,10 @@ scenarios <- list(
     c(1, 1, 0.5),
     given_z(linear_product, function(z) rnorm(length(z), z / 2, exp(0.4 * z)))
   ),
-  two_clusters = new_scenario(
-    y ~ x + I(x^2) + z,
-    c(1, 0.3, 1),
-    given_z(function(x, z) list(y = rnorm(length(x), x + 0.3 * x^2 + z)), function(z) {
-      rnorm(length(z), 0.4 * z + ifelse(runif(length(z)) < 0.35, 1.5, -1), 0.5)
-    })
-  ),
+  two_clusters = in_quadratic(function(z) rnorm(length(z), 0.4 * z + ifelse(runif(length(z)) < 0.35, 1.5, -1), 0.5)),
+  three_clusters = in_quadratic(function(z) rnorm(length(z), 0.3 * z + sample(c(-2, 0, 2), length(z), TRUE), 0.4)),
+  exponential = in_quadratic(function(z) z / 2 + rexp(length(z))),
+  beta = in_quadratic(function(z) 4 * rbeta(length(z), 3 * plogis(z / 2), 3 * plogis(-z / 2))),
   negbin = new_scenario(
     y ~ x * z,
     c(0.5, -0.5, 0.3),

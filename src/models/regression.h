@@ -15,7 +15,8 @@ struct Form {
   bool shape = false;   // the residuals may be skewed, and heavy or light in the tails
   double lower = -kInfinity;
   double upper = kInfinity;
-  Ints squares = {};  // complete variables whose squares are predictors too
+  Ints squares = {};        // complete variables whose squares are predictors too
+  bool calibrated = false;  // its draws are mended by a Calibration
 
   // Mends rounding error at a limit, and the NaN of a value beyond the reach of the transform.
   Array within_limits(const Array& x) const;

@@ -51,12 +51,18 @@ void Chain::update(int number, Workspace& workspace) {
   const Sample sample = workspace.sample_for(step);
   if (!step.fixed) model.fit(sample);
   model.draw_parameters(sample, random_);
+  Calibration calibration;
+  if (step.spec.form.calibrated) {
+    calibration = Calibration(model, sample, random_);
+    calibration.draw_weights(random_);
+  }
   const auto redraw = [&](Rows rows, int) {
     const Linear linear = model.predict(frame, rows);
     Array values;
     if (step.tilted()) {
       Tilt tilt(frame, step, factors_, rows);
-      values = draw_tilted(model, linear, tilt, gather(frame.values(step.variable), rows), random_);
+      values =
+          draw_tilted(model, calibration, linear, tilt, gather(frame.values(step.variable), rows), random_);
     } else {
       values = model.draw(linear, random_);
     }

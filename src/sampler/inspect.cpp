@@ -13,6 +13,12 @@ Model& fitted_model(Stage& stage, int step) {
   return model;
 }
 
+Calibration calibration_of(Stage& stage, int step, Random& random) {
+  const Step& about = stage.plan.steps[step];
+  if (!about.spec.form.calibrated) return {};
+  return {stage.chain.model(step), stage.workspace.sample_for(about), random};
+}
+
 }  // namespace
 
 void refit(Stage& stage, const Fills& fills, int number) {
@@ -39,7 +45,8 @@ StepFit inspect_step(Stage& stage, int step, int most_rows, Random& random) {
   const Linear linear = model.predict(frame, rows);
   fit.value = gather(frame.values(about.variable), rows);
   fit.mean = model.mean(linear);
-  fit.score = model.latent(linear, fit.value, random);
+  const Calibration calibration = calibration_of(stage, step, random);
+  fit.score = calibration.mend(linear, model.latent(linear, fit.value, random));
   fit.probability = exp_of(model.log_density(linear, fit.value, nullptr));
   const Ints& columns = model.spec().columns;
   fit.predictors.resize(length(rows), length(columns) - std::count(columns.begin(), columns.end(), 0));
@@ -66,7 +73,13 @@ GapDistribution inspect_gap(Stage& stage, int step, int row, const Array& values
 
   GapDistribution result;
   const Ints grid(values.size(), place);
-  result.log_prior = model.log_density(model.predict(frame, grid), values, nullptr);
+  const Calibration calibration = calibration_of(stage, step, random);
+  const Linear at_row = model.predict(frame, grid);
+  // A tied value has a range of scores, and so the mean of their weights.
+  const int scores = about.spec.form.calibrated ? 100 : 1;
+  Array weight = Array::Zero(values.size());
+  for (int i = 0; i < scores; ++i) weight += exp_of(calibration.log_weight(model, at_row, values, random));
+  result.log_prior = model.log_density(at_row, values, nullptr) + log_of(weight / scores);
   result.log_likelihood =
       Tilt(frame, about, stage.chain.factors(), grid).log_likelihood(sequence(length(grid)), values);
   result.draws.resize(draws);
@@ -75,7 +88,7 @@ GapDistribution inspect_gap(Stage& stage, int step, int row, const Array& values
     Array x = about.tilted() ? gather(frame.values(about.variable), rows) : model.draw(linear, random);
     for (int i = 0; i < updates && about.tilted(); ++i) {
       Tilt tilt(frame, about, stage.chain.factors(), rows);
-      x = draw_tilted(model, linear, tilt, x, random);
+      x = draw_tilted(model, calibration, linear, tilt, x, random);
     }
     result.draws.segment(start, rows.size()) = x;
   });

@@ -24,12 +24,7 @@ bool alike(const Form& a, const Form& b) {
 class Pilot {
  public:
   Pilot(const Problem& problem, const Layout& layout, const Fills& start, std::uint64_t seed)
-      : problem_(problem),
-        layout_(layout),
-        start_(start),
-        seed_(seed),
-
-        open_(problem.variables.size()) {
+      : problem_(problem), layout_(layout), start_(start), seed_(seed), open_(problem.variables.size()) {
     for (int variable = 0; variable < length(open_); ++variable) {
       const Role role = problem.variables[variable].role;
       const bool modelled = problem.incomplete(variable) || role == Role::kAuxiliary;
@@ -73,6 +68,7 @@ class Pilot {
     if (!first) stage_->workspace.frame.save(layout_, start_, 0);
     stage_.reset();
     stage_ = std::make_unique<Stage>(problem_, layout_, forms_, policy, Random(seed_, --stream_));
+    stage_->plan.calibrate();
     if (first) {
       Random random(seed_, --stream_);
       stage_->workspace.fill_at_random(random);

@@ -244,6 +244,17 @@ void Plan::choose_tracking() {
   }
 }
 
+// The default leaves the normal model only for another that is near the truth, not at it. A method that the
+// user named stays as it is.
+void Plan::calibrate() {
+  for (Step& step : steps) {
+    Form& form = step.spec.form;
+    form.calibrated = step.degree > 1 && problem.variables[step.variable].method == "auto" &&
+                      is_continuous(form) && !is_least_squares(form);
+    forms[step.variable].calibrated = form.calibrated;
+  }
+}
+
 Factors Plan::make_factors() const {
   if (!has_factors()) return {};
   Factors factors = make_outcome(problem, outcome);

@@ -39,6 +39,9 @@ class Plan {
   static bool can_tilt(const Problem& problem, int variable, const Form& form, const Policy& policy);
   static bool would_tilt(const Problem& problem, const std::vector<Form>& forms, const Policy& policy);
 
+  // Marks the forms whose draws are to be calibrated.
+  void calibrate();
+
   // The outcome's factors, then those of the auxiliary variables.
   Factors make_factors() const;
   bool has_factors() const { return !steps.empty() && steps.front().tilted(); }

@@ -1,6 +1,7 @@
 #ifndef CONGENIAL_SAMPLER_TILT_H_
 #define CONGENIAL_SAMPLER_TILT_H_
 
+#include "sampler/calibration.h"
 #include "sampler/plan.h"
 
 namespace congenial {
@@ -46,7 +47,8 @@ class Tilt {
 
 // One update of each cell, which leaves the product of `model` and `tilt` invariant. It is an exact draw for
 // a categorical variable, and for a normal one that enters the factors in a straight line.
-Array draw_tilted(const Model& model, const Linear& prior, Tilt& tilt, Array current, Random& random);
+Array draw_tilted(const Model& model, const Calibration& calibration, const Linear& prior, Tilt& tilt,
+                  Array current, Random& random);
 
 }  // namespace congenial
 

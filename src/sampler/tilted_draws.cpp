@@ -44,16 +44,18 @@ void enumerate(const Model& model, const Linear& prior, Tilt& tilt, Array& x, Ra
 // Neal's slice sampler, on p = expit(kSteep * u) for the normal score u. The whole line is then the first
 // bracket, so there is no width to tune, and the first proposal is much like one from the prior: it can
 // land in another mode.
-void slice(const Model& model, const Linear& prior, Tilt& tilt, Ints cells, Array& x, Random& random) {
+void slice(const Model& model, const Calibration& calibration, const Linear& prior, Tilt& tilt, Ints cells,
+           Array& x, Random& random) {
   constexpr double kSteep = 1.6;
   constexpr int kMostShrinks = 64;
   const Array present = gather(x.data(), cells);
-  const Array score = model.latent(prior.subset(cells), present, random).unaryExpr([](double u) {
+  Linear linear = prior.subset(cells);
+  const Array score = model.latent(linear, present, random).unaryExpr([](double u) {
     return std::isnan(u) ? 0 : std::clamp(u, -20.0, 20.0);
   });
   Array here = (1 + exp_of(-kSteep * score)).inverse();
-  Array level = tilt.log_likelihood(cells, present) - 0.5 * score.square() - log_of(here * (1 - here)) -
-                random.exponentials(length(cells));
+  Array level = tilt.log_likelihood(cells, present) + calibration.log_weight(linear, score) -
+                0.5 * score.square() - log_of(here * (1 - here)) - random.exponentials(length(cells));
   Array low = Array::Zero(here.size());
   Array high = Array::Ones(here.size());
   for (int shrinks = 0; shrinks < kMostShrinks && !cells.empty(); ++shrinks) {
@@ -61,8 +63,9 @@ void slice(const Model& model, const Linear& prior, Tilt& tilt, Ints cells, Arra
     const Array log_p = log_of(p);
     const Array log_q = log_of(1 - p);
     const Array u = (log_p - log_q) * (1 / kSteep);
-    const Array proposal = model.value_at(prior.subset(cells), u);
-    const Array height = tilt.log_likelihood(cells, proposal) - 0.5 * u.square() - log_p - log_q;
+    const Array proposal = model.value_at(linear, u);
+    const Array height = tilt.log_likelihood(cells, proposal) + calibration.log_weight(linear, u) -
+                         0.5 * u.square() - log_p - log_q;
     Ints rejected(cells.size());
     for (int i = 0; i < length(cells); ++i) {
       const bool accepted = height[i] > level[i];
@@ -72,6 +75,7 @@ void slice(const Model& model, const Linear& prior, Tilt& tilt, Ints cells, Arra
       high[i] = pick(p[i] < here[i], p[i], high[i]);
     }
     const Ints places = keep_where(cells, rejected);
+    linear = linear.subset(places);
     for (Array* state : {&here, &level, &low, &high}) *state = gather(state->data(), places);
   }
 }
@@ -88,7 +92,8 @@ void accept_or_stay(const Array& proposal, const Array& target, Array& x, Array&
 // The mirror image in the vertex of a quadratic has the same linear predictor, so this Metropolis step
 // crosses between the two modes however narrow they are. It is offered to half of the cells, or two equal
 // modes would swap at every sweep.
-void reflect(const Model& model, const Linear& prior, Tilt& tilt, Array& x, Random& random) {
+void reflect(const Model& model, const Calibration& calibration, const Linear& prior, Tilt& tilt, Array& x,
+             Random& random) {
   const Ints cells = sequence(prior.size());
   const Array twice = 2 * tilt.vertex();
   const Array offered = random.uniforms(length(x));
@@ -96,7 +101,8 @@ void reflect(const Model& model, const Linear& prior, Tilt& tilt, Array& x, Rand
   for (int i = 0; i < length(x); ++i)
     mirrored[i] = pick(std::abs(mirrored[i]) < 1e100 && offered[i] < 0.5, x[i], mirrored[i]);
   const auto target = [&](const Array& at) {
-    return Array(tilt.log_likelihood(cells, at) + model.log_density(prior, at, nullptr));
+    return Array(tilt.log_likelihood(cells, at) + model.log_density(prior, at, nullptr) +
+                 calibration.log_weight(model, prior, at, random));
   };
   Array height = target(x);
   accept_or_stay(mirrored, target(mirrored), x, height, random);
@@ -171,7 +177,8 @@ Ints draw_exactly(const Model& model, const Linear& prior, Tilt& tilt, Array& x,
 
 }  // namespace
 
-Array draw_tilted(const Model& model, const Linear& prior, Tilt& tilt, Array current, Random& random) {
+Array draw_tilted(const Model& model, const Calibration& calibration, const Linear& prior, Tilt& tilt,
+                  Array current, Random& random) {
   const Tilting tilting = model.tilting();
   if (tilting == Tilting::kEnumerate) {
     enumerate(model, prior, tilt, current, random);
@@ -180,9 +187,9 @@ Array draw_tilted(const Model& model, const Linear& prior, Tilt& tilt, Array cur
   } else {
     const bool exact = tilting == Tilting::kNormal && tilt.affine();
     Ints cells = exact ? draw_exactly(model, prior, tilt, current, random) : sequence(prior.size());
-    if (!cells.empty()) slice(model, prior, tilt, std::move(cells), current, random);
+    if (!cells.empty()) slice(model, calibration, prior, tilt, std::move(cells), current, random);
     if (tilt.quadratic() && model.spec().form.method != "two_part")
-      reflect(model, prior, tilt, current, random);
+      reflect(model, calibration, prior, tilt, current, random);
   }
   return current;
 }
