@@ -32,7 +32,7 @@ slope_doubts <- function(fit, test) {
         families[[fit$family]]$title
       )
     },
-    if (test) unseen_doubts(imputation, which(filled), used),
+    if (test) unseen_doubts(fit, which(filled), used),
     if (test && fit$family == "gaussian" && !imputation$use_outcome) residual_doubts(fit, which(filled), used)
   )
 }
@@ -64,26 +64,53 @@ slope_bias <- function(analysis, inflated) {
 #' A relation that no row shows is set to zero by a deterministic fill, and its standard errors take that as known
 #' @inheritParams residual_doubts
 #' @noRd
-unseen_doubts <- function(imputation, filled, used) {
-  table <- imputation$blueprint$table
-  columns <- training_columns(imputation)
+unseen_doubts <- function(fit, filled, used) {
+  table <- fit$imputation$blueprint$table
+  problem <- training_problem(fit$imputation, fit$blueprint)
+  gaps <- lengths(fit$imputation$gaps)
   modelled <- used[table$applies[used] == 0L & lengths(table$levels[used]) != 1L]
   doubts <- character()
   for (k in intersect(filled, modelled)) {
-    seen <- which(!is.na(columns[[k]]))
+    seen <- which(!is.na(problem$columns[[k]]))
+    where <- NULL
     for (other in setdiff(modelled, k)) {
+      values <- problem$columns[[other]]
       levels <- if (table$categorical[other] || length(table$levels[[other]]) == 2L) table$levels[[other]]
-      apart <- length(imputation$gaps[[other]]) >= length(seen) && all(is.na(columns[[other]][seen]))
-      unseen <- if (!apart && !is.null(levels)) levels[!levels %in% columns[[other]][seen]]
-      if (apart && other > k) {
-        doubts <- c(doubts, sprintf("%s is never observed together with %s", table$name[k], table$name[other]))
-      } else if (length(unseen) > 0L) {
-        labels <- toString(decode_column(unseen, table$codec[[other]]), width = 60L)
-        doubts <- c(doubts, sprintf("%s is never observed where %s is %s", table$name[k], table$name[other], labels))
+      if (gaps[other] >= length(seen) && all(is.na(values[seen]))) {
+        where <- c(where, if (other > k) paste("together with", table$name[other]))
+      } else if (!is.null(levels) && !all(known <- levels %in% values[seen])) {
+        labels <- toString(decode_column(levels[!known], table$codec[[other]]), width = 60L)
+        where <- c(where, sprintf("where %s is %s", table$name[other], labels))
       }
     }
+    where <- where %||% sprintf("in one of the groups of %s", unseen_terms(fit, problem, seen))
+    doubts <- c(doubts, sprintf("%s is never observed %s", table$name[k], where))
   }
   sprintf("%s, so the slopes rest on a guess that their standard errors leave out.", doubts)
+}
+
+#' The complete terms, such as products and `cut()`, with a coefficient that some rows alone cannot estimate
+#' @param seen Integer vector, those rows.
+#' @noRd
+unseen_terms <- function(fit, problem, seen) {
+  analysis <- problem$analysis
+  is_complete <- function(node) all(lengths(fit$imputation$gaps[node_variables(fit$blueprint, node)]) == 0L)
+  if (!any(vapply(analysis$curves, is_complete, NA))) {
+    return(character())
+  }
+  complete <- vapply(analysis$design, is_complete, NA) & !aliased_columns(fit)
+  lost <- function(rows) {
+    design <- core_evaluate(
+      problem$program,
+      lapply(problem$columns, `[`, rows),
+      length(rows),
+      analysis$design[complete]
+    )
+    decomposition <- qr(cbind(if (any(fit$terms$assign == 0L) || fit$family == "cox") 1, design))
+    decomposition$pivot[-seq_len(decomposition$rank)] - (ncol(decomposition$qr) - ncol(design))
+  }
+  columns <- if (length(lost(thin_evenly(seen, 2000L))) > 0L) lost(seen)
+  unique(analysis$labels[analysis$assign[complete][columns]])
 }
 
 #' If the gaps do not depend on the outcome and no auxiliary variable affects it, the residuals of the analysis
@@ -96,7 +123,7 @@ residual_doubts <- function(fit, filled, used) {
   problem <- training_problem(imputation, fit$blueprint)
   table <- fit$blueprint$table
   analysis <- fit$blueprint$analysis
-  rows <- unique(round(seq(1, problem$rows, length.out = min(problem$rows, 50000L))))
+  rows <- thin_evenly(seq_len(problem$rows), 50000L)
   further <- setdiff(which(!table$derived), c(used, analysis$weights))
   further_nodes <- lapply(further, function(k) table$indicators[[k]] %||% k)
   values <- expected_nodes(

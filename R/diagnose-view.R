@@ -14,12 +14,6 @@ most_view_rows <- 10000L
 # The core takes its randomness from here, so a diagnosis is the same each time and leaves R's stream alone.
 view_seed <- c(0.25, 0.75)
 
-#' At most `most` elements, spread over `x` by steps of the golden ratio, which follow no cycle in its order
-#' @noRd
-thin_evenly <- function(x, most) {
-  if (length(x) <= most) x else x[sort(unique(ceiling(length(x) * ((seq_len(most) * 0.618033988749895) %% 1))))]
-}
-
 #' @return A list with a view for each group that has gaps.
 #' @noRd
 imputation_views <- function(imputation) {

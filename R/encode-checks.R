@@ -77,6 +77,37 @@ check_summaries <- function(summaries, names, where = "") {
   }
 }
 
+missing_codes <- c(-1, 1) %o% (10^(1:7) - 1)
+
+#' Warn of a value such as -999 that lies far from all the others
+#' @param columns List of encoded columns.
+#' @param table Their table of variables.
+#' @inheritParams check_summaries
+#' @noRd
+check_missing_codes <- function(columns, summaries, table) {
+  ends <- summaries$moments[4:5, , drop = FALSE]
+  for (k in unique.default((which(match(ends, missing_codes, 0L) > 0L) + 1L) %/% 2L)) {
+    is_code <- columns[[k]] %in% intersect(ends[, k], missing_codes)
+    rest <- range(columns[[k]][!is_code], if (all(is_code | is.na(columns[[k]]))) 0, na.rm = TRUE)
+    codes <- ends[ends[, k] %in% missing_codes & pmax(rest[1L] - ends[, k], ends[, k] - rest[2L]) > 2 * diff(rest), k]
+    if (
+      length(codes) > 0L &&
+        diff(rest) > 0 &&
+        table$codec[[k]]$type == "number" &&
+        (any(codes != 9) || sum(is_code) > 1L)
+    ) {
+      caution(
+        "code",
+        c(
+          "Column {.var {table$name[k]}} holds {codes}, and its other values run from {signif(rest[1L], 3)} to {signif(rest[2L], 3)}.",
+          i = "If that is a code for a missing value, set it to {.code NA}: it was used as a number."
+        ),
+        column = table$name[k]
+      )
+    }
+  }
+}
+
 #' @param rows,variables,columns,cells,copies Numbers: of rows, variables, predictor columns, imputed cells over
 #'   all imputations, and working copies.
 #' @noRd

@@ -7,7 +7,7 @@ plot.congenial_model <- function(x, ...) print(autoplot.congenial_model(x, ...))
 autoplot.congenial_model <- function(object, ...) {
   check_dots_unused(...)
   problem <- model_problem(object)
-  kept <- unique(round(seq(1, problem$rows, length.out = min(problem$rows, 5000L))))
+  kept <- thin_evenly(seq_len(problem$rows), 5000L)
   score <- unname(residuals(object, "quantile"))[kept]
   mean <- c(core_predict_model(problem, object$fitted, problem$columns, problem$rows, "mean", c(0, 0)))[kept]
   panels <- c("Against the fitted mean", "Against normal quantiles")

@@ -3,9 +3,11 @@
 #' Draws the missing values `m` times, in a way that agrees with the analysis in `formula`: the outcome is used,
 #' and products, curves and a non-normal outcome are respected. Pass the result to [fit_analysis()].
 #'
-#' A gap is `NA`, `NaN`, blank text, or a code that an SPSS column declares to be missing. Observed cells, row
-#' order, names, classes, levels and labels come back unchanged. A row with no model variable observed, or with
-#' no survival time or status, stays as it is, outside every fit, and is counted in the printout.
+#' A gap is `NA`, `NaN`, blank text, or a code that an SPSS column declares to be missing. An undeclared run of nines,
+#' such as -999, far from a column's other values, is used as a number and gets a warning.
+#'
+#' Observed cells, row order, names, classes, levels and labels come back unchanged. A row with no model variable
+#' observed, or with no survival time or status, stays as it is, outside every fit, and is counted in the printout.
 #'
 #' The results are valid if the values are missing at random given the variables in the imputation, and the
 #' models are about right. [diagnose_imputation()] checks what can be checked. `vignette("methods")` gives the

@@ -43,6 +43,7 @@ make_blueprint <- function(request, data) {
   rows <- length(columns[[1L]])
   summaries <- core_summarise(columns, rows)
   check_summaries(summaries, table$name)
+  check_missing_codes(columns, summaries, table)
   if (anyNA(response$values)) {
     outcome <- plan_outcome_gaps(outcome, response$values, data, request$bounds[[outcome$columns[1L]]], env)
   }

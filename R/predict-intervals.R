@@ -60,7 +60,7 @@ residual_variance <- function(fit) {
     return(variance)
   }
   # The residuals of a deterministic fit also hold what the fills miss. That part is taken out.
-  rows <- spread_rows(which(weights > 0), 5000)
+  rows <- thin_evenly(which(weights > 0), 5000)
   batches <- lapply(imputation$groups, function(group) {
     list(rows = if (!is.null(group$joint)) which(rows %in% (group$rows %||% rows)), joint = group$joint)
   })

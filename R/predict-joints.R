@@ -48,24 +48,13 @@ fit_route <- function(route, imputation, present) {
 
 most_stacked_cells <- 2e7
 
-#' @param rows Integer vector.
-#' @param most Number.
-#' @return At most that many of the rows, spread evenly and in step with no period of the data.
-#' @noRd
-spread_rows <- function(rows, most = 2000) {
-  if (length(rows) <= most) {
-    return(rows)
-  }
-  rows[sort(unique(ceiling((seq_len(most) * (sqrt(5) - 1) / 2) %% 1 * length(rows))))]
-}
-
 #' The complete rows once, and the others once for each of up to 20 imputations
 #' @return A list: the stacked `columns`, their `weights`, and the `source` row of each.
 #' @noRd
 stack_draws <- function(imputation, problem, groups, present) {
   rows <- unlist(lapply(groups, `[[`, "rows")) %||% seq_len(problem$rows)
   m <- min(imputation$m, 20L, max(3L, floor(most_stacked_cells / 10 / length(rows) / length(present))))
-  rows <- spread_rows(rows, max(2000, most_stacked_cells / m / length(present)))
+  rows <- thin_evenly(rows, max(2000, most_stacked_cells / m / length(present)))
   open <- rows %in% unlist(imputation$gaps[present])
   source <- c(rows[!open], rep(rows[open], m))
   columns <- vector("list", length(problem$columns))
@@ -92,12 +81,12 @@ stack_expectations <- function(imputation, problem, groups, present) {
       c(points, list(source = rows[points$row]))
     }
     rows <- group$rows %||% seq_len(problem$rows)
-    trial <- spread_rows(rows)
+    trial <- thin_evenly(rows, 2000)
     points <- describe(trial)
     # Each group gets the same share of its rows, if their points are alike in number.
     share <- most_stacked_cells / problem$rows / length(present) / (length(points$weight) / length(trial))
     if (length(rows) > length(trial)) {
-      points <- describe(trial <- spread_rows(rows, max(2000, share * length(rows))))
+      points <- describe(trial <- thin_evenly(rows, max(2000, share * length(rows))))
     }
     points$weight <- points$weight * length(rows) / length(trial)
     points

@@ -65,3 +65,25 @@ test_that("a column that is constant within the strata has no Cox coefficient", 
     expect_identical(is.na(coef(fit)), c(size = TRUE, x = FALSE))
   }
 })
+
+test_that("nor has one with gaps", {
+  data <- transform(analysis_data(300, 1), size = c(0.3, 1.7, 9.1)[g])
+  data$size[seq(1, 300, 4)] <- NA
+  for (impute in both_imputers) {
+    fit <- fit_analysis(impute(Surv(time, status) ~ size + x + strata(g), data))
+    expect_equal(coef(fit), c(size = NA, coef(fit_analysis(impute(Surv(time, status) ~ x + strata(g), data)))))
+  }
+})
+
+test_that("a deterministic fit says when a variable is never observed in a group made by a term", {
+  data <- transform(grouped, x = z + sin(3 * y))
+  doubts <- function(formula, hidden) {
+    fit_analysis(impute_deterministic(formula, transform(data, x = replace(x, hidden, NA))))$doubts
+  }
+  expect_match(
+    doubts(y ~ x + cut(z, c(-9, -1, 1, 9)), data$z <= -1)[1L],
+    "x is never observed in one of the groups of cut"
+  )
+  expect_match(doubts(y ~ x + k * I(z > 0), data$k & data$z > 0)[1L], "groups of k:I(z > 0)", fixed = TRUE)
+  expect_no_match(toString(doubts(y ~ x + g * k, 1:50)), "never observed")
+})
