@@ -85,21 +85,23 @@ missing_codes <- c(-1, 1) %o% (10^(1:7) - 1)
 #' @inheritParams check_summaries
 #' @noRd
 check_missing_codes <- function(columns, summaries, table) {
-  ends <- summaries$moments[4:5, , drop = FALSE]
-  for (k in unique.default((which(match(ends, missing_codes, 0L) > 0L) + 1L) %/% 2L)) {
-    is_code <- columns[[k]] %in% intersect(ends[, k], missing_codes)
-    rest <- range(columns[[k]][!is_code], if (all(is_code | is.na(columns[[k]]))) 0, na.rm = TRUE)
-    codes <- ends[ends[, k] %in% missing_codes & pmax(rest[1L] - ends[, k], ends[, k] - rest[2L]) > 2 * diff(rest), k]
-    if (
-      length(codes) > 0L &&
-        diff(rest) > 0 &&
-        table$codec[[k]]$type == "number" &&
-        (any(codes != 9) || sum(is_code) > 1L)
-    ) {
+  suspect <- match(summaries$moments[4:5, ], missing_codes, 0L) > 0L
+  for (k in if (any(suspect)) which(.colSums(suspect, 2L, length(columns)) > 0)) {
+    ends <- summaries$moments[4:5, k]
+    codes <- intersect(ends, missing_codes)
+    rest <- columns[[k]][!columns[[k]] %in% c(codes, NA, NaN)]
+    if (table$codec[[k]]$type != "number" || all(rest == rest[1L])) {
+      next
+    }
+    rest <- range(rest)
+    # A lone 9 may well be a count.
+    codes <- setdiff(codes, if (sum(columns[[k]] == 9, na.rm = TRUE) == 1L) 9)
+    codes <- codes[abs(codes - mean(rest)) > 2.5 * diff(rest)]
+    if (length(codes) > 0L) {
       caution(
         "code",
         c(
-          "Column {.var {table$name[k]}} holds {codes}, and its other values run from {signif(rest[1L], 3)} to {signif(rest[2L], 3)}.",
+          "Column {.var {table$name[k]}} holds {codes}, and its other values lie between {signif(rest, 3)}.",
           i = "If that is a code for a missing value, set it to {.code NA}: it was used as a number."
         ),
         column = table$name[k]

@@ -85,9 +85,11 @@ Draws the missing values \code{m} times, in a way that agrees with the analysis 
 and products, curves and a non-normal outcome are respected. Pass the result to \code{\link[=fit_analysis]{fit_analysis()}}.
 }
 \details{
-A gap is \code{NA}, \code{NaN}, blank text, or a code that an SPSS column declares to be missing. Observed cells, row
-order, names, classes, levels and labels come back unchanged. A row with no model variable observed, or with
-no survival time or status, stays as it is, outside every fit, and is counted in the printout.
+A gap is \code{NA}, \code{NaN}, blank text, or a code that an SPSS column declares to be missing. An undeclared run of nines,
+such as -999, far from a column's other values, is used as a number and gets a warning.
+
+Observed cells, row order, names, classes, levels and labels come back unchanged. A row with no model variable
+observed, or with no survival time or status, stays as it is, outside every fit, and is counted in the printout.
 
 The results are valid if the values are missing at random given the variables in the imputation, and the
 models are about right. \code{\link[=diagnose_imputation]{diagnose_imputation()}} checks what can be checked. \code{vignette("methods")} gives the
@@ -109,6 +111,9 @@ equations.
    \code{"mean"} \tab the observed mean, with no noise: for teaching \tab constant columns \cr
 }
 
+
+Where the default chooses a continuous model other than the normal for a variable in a curved term, it also
+corrects that model's shape from the data. The printout then says "calibrated".
 
 Under the default, whole numbers get whole draws, a variable with 20 or more values and none negative gets no
 negative draw, and proportions and percentages stay under 1 and 100. Under any method a draw is no declared missing

@@ -20,7 +20,7 @@ struct Kernels {
   const char* name;
   void (*dots)(const Block&, const double*, int, double*);
   void (*weighted)(const Block&, const double*, int, double*);
-  void (*cross)(const Block&, const double*, int, int, double*);
+  void (*cross[2])(const Block&, const double*, int, int, double*);  // without weights, and with
   void (*exp)(double*, int);
   void (*log)(double*, int);
 };
@@ -96,12 +96,12 @@ void add_cross_products(const Matrix& matrix, Rows rows, const double* weights, 
   for (int start = 0; start < rows.size(); start += kCached) {
     const double* part = weights == nullptr ? nullptr : weights + start;
     const Block some = block(matrix, rows.slice(start, kCached));
-    kernels().cross(some, part, 0, some.width, sum);
+    kernels().cross[static_cast<int>(part != nullptr)](some, part, 0, some.width, sum);
   }
 }
 
 void add_cross_strip(const Matrix& matrix, Rows rows, int top, Matrix& sum) {
-  kernels().cross(block(matrix, rows), nullptr, top, top + 4, sum.data());
+  kernels().cross[0](block(matrix, rows), nullptr, top, top + 4, sum.data());
 }
 
 void mirror(Matrix& matrix) {

@@ -80,7 +80,8 @@ KERNEL inline void weighted(const Block& block, const double* weights, int j, do
 
 // Four rows of the product, from `top`, in tiles of kPacks packs. They are taken leftward from the column
 // `end` for as long as they stay right of `top`. Returns the column at which they start.
-template <class P, int kPacks>
+// AVX2 has just enough registers for a tile, and none for a test of the weights.
+template <bool kWeighted, class P, int kPacks>
 KERNEL inline int cross_tiles(const Block& block, int top, int end, const double* weights, double* out) {
   constexpr int kStep = kLanesOf<P>;
   for (; end - kPacks * kStep >= top; end -= kPacks * kStep) {
@@ -91,7 +92,7 @@ KERNEL inline int cross_tiles(const Block& block, int top, int end, const double
       P right[kPacks];
 #pragma GCC unroll 4
       for (std::ptrdiff_t k = 0; k < kPacks; ++k) right[k] = load<P>(row + column + k * kStep);
-      if (weights != nullptr) {
+      if constexpr (kWeighted) {
 #pragma GCC unroll 4
         for (std::ptrdiff_t k = 0; k < kPacks; ++k) right[k] *= weights[i];
       }
@@ -111,13 +112,14 @@ KERNEL inline int cross_tiles(const Block& block, int top, int end, const double
   return end;
 }
 
+template <bool kWeighted>
 KERNEL inline void cross(const Block& block, const double* weights, int top, int bottom, double* out) {
   for (; top < bottom; top += 4) {
-    int end = cross_tiles<Wide, 3>(block, top, block.width, weights, out);
-    end = cross_tiles<Wide, 2>(block, top, end, weights, out);
-    end = cross_tiles<Pack, 3>(block, top, end, weights, out);
-    end = cross_tiles<Pack, 2>(block, top, end, weights, out);
-    cross_tiles<Pack, 1>(block, top, end, weights, out);
+    int end = cross_tiles<kWeighted, Wide, 3>(block, top, block.width, weights, out);
+    end = cross_tiles<kWeighted, Wide, 2>(block, top, end, weights, out);
+    end = cross_tiles<kWeighted, Pack, 3>(block, top, end, weights, out);
+    end = cross_tiles<kWeighted, Pack, 2>(block, top, end, weights, out);
+    cross_tiles<kWeighted, Pack, 1>(block, top, end, weights, out);
   }
 }
 
@@ -167,4 +169,5 @@ KERNEL inline void elementwise(double* x, int count) {
   std::copy(tail, tail + count - i, x + i);
 }
 
-inline constexpr Kernels kKernels = {kName, dots, weighted, cross, elementwise<true>, elementwise<false>};
+inline constexpr Kernels kKernels = {
+    kName, dots, weighted, {cross<false>, cross<true>}, elementwise<true>, elementwise<false>};
