@@ -125,15 +125,16 @@ estimate_analysis <- function(
 uses_expectations <- function(imputation) imputation$kind == "deterministic" && any(lengths(imputation$gaps) > 0L)
 
 #' @param settings List of further settings for `core_analyse()`.
-#' @param passes Number of times that each data set is gone through.
 #' @noRd
 run_analysis <- function(imputation, blueprint, settings, threads = NULL) {
   problem <- training_problem(imputation, blueprint)
   settings$m <- if (any(lengths(imputation$gaps) > 0L)) imputation$m else 1L
   work <- as.double(problem$rows) * length(blueprint$analysis$design) * settings$m
-  settings$threads <- count_threads(threads, work / 2, settings$m, length(blueprint$program$calls) > 0L)
+  expected <- uses_expectations(imputation)
+  tasks <- if (expected) problem$rows else settings$m
+  settings$threads <- count_threads(threads, work / 2, tasks, length(blueprint$program$calls) > 0L)
   settings$fills <- imputation$fills
-  if (uses_expectations(imputation)) {
+  if (expected) {
     groups <- Filter(function(group) !is.null(group$joint), imputation$groups)
     settings$groups <- lapply(groups, function(group) {
       list(joint = group$joint, rows = group$rows %||% seq_len(problem$rows))

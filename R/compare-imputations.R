@@ -45,13 +45,24 @@ compare_imputations <- function(
   check_data(data)
   m <- check_whole(m, min = 2L, max = 100000L)
   impute <- function(imputer, ...) {
-    imputer(formula, data, family, auxiliary, method = method, by = by, bounds = bounds, weights = weights, ...)
+    imputer(
+      formula,
+      data,
+      family,
+      auxiliary,
+      method = method,
+      by = by,
+      bounds = bounds,
+      weights = weights,
+      threads = threads,
+      ...
+    )
   }
   plain <- impute(impute_deterministic)
   if (length(plain$blueprint$analysis$design) == 0L) {
     refuse("formula", "The formula has no predictor, so there is no slope to compare.", argument = "formula")
   }
-  draw <- function(use_outcome) impute(impute_stochastic, use_outcome = use_outcome, m = m, threads = threads)
+  draw <- function(use_outcome) impute(impute_stochastic, use_outcome = use_outcome, m = m)
   drawn <- with_optional_seed(seed, lapply(c(FALSE, TRUE), draw))
   compare <- function(imputation) compared_slopes(fit_analysis(imputation, threads = threads))
   first <- fit_analysis(plain, threads = threads)

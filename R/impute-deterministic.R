@@ -38,7 +38,8 @@ impute_deterministic <- function(
   by = NULL,
   bounds = NULL,
   weights = NULL,
-  skip = NULL
+  skip = NULL,
+  threads = NULL
 ) {
   request <- new_request(
     "deterministic",
@@ -57,7 +58,14 @@ impute_deterministic <- function(
   planned <- make_blueprint(request, data)
   blueprint <- planned$blueprint
   problem <- core_problem(blueprint, planned$columns, planned$summaries)
-  check_size(problem$rows, length(problem$columns), count_columns(blueprint))
+  width <- count_columns(blueprint)
+  check_size(problem$rows, length(problem$columns), width)
+  problem$threads <- count_threads(
+    threads,
+    5 * problem$rows * width,
+    problem$rows,
+    length(blueprint$program$calls) > 0L
+  )
   imputation <- new_imputation(request, data, planned, m = 1L)
   check_strata_complete(imputation)
 

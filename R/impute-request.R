@@ -167,7 +167,7 @@ check_skip <- function(skip) {
 
 #' @param threads A whole number, or `NULL` to decide.
 #' @param work Number of cells that the job goes through.
-#' @param tasks Number of pieces that can run at once.
+#' @param tasks Number of pieces that can run at once, at most.
 #' @param calls_r Flag. Whether the job calls R, which only the main thread may.
 #' @noRd
 count_threads <- function(threads, work, tasks, calls_r) {

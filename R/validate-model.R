@@ -47,7 +47,7 @@ validate_model <- function(
   repeats <- check_whole(repeats %||% if (cv) 1L else 100L, arg = "repeats")
   m <- check_whole(m %||% fit$m, arg = "m")
   check_repeatable(fit$imputation)
-  arguments <- c(names(formals(paste0("impute_", fit$kind))), "threads")
+  arguments <- names(formals(paste0("impute_", fit$kind)))
   settable <- setdiff(arguments, c("formula", "data", "family", "weights"))
   do.call(check_dots_unused, c(list(...)[!rlang::names2(list(...)) %in% settable], if (!cv) c(folds = folds)))
   data <- check_version(fit)$imputation$data

@@ -15,7 +15,8 @@ impute_deterministic(
   by = NULL,
   bounds = NULL,
   weights = NULL,
-  skip = NULL
+  skip = NULL,
+  threads = NULL
 )
 }
 \arguments{
@@ -54,6 +55,9 @@ analysis, and the imputation learns from them.}
 where the condition is itself imputed, and is modelled on the other rows alone. Skipped cells may
 hold the value or be blank. Any other value shows that the condition fails, and constrains its draws. The
 condition of a predictor is needed in new rows too.}
+
+\item{threads}{Whole number, or \code{NULL} to use one thread for a small job and \code{getOption("congenial.threads")}
+or all cores for a large one. Results do not depend on it. A job that calls an R function runs on one.}
 }
 \value{
 A list of class \code{congenial_imputation}, as from \code{\link[=impute_stochastic]{impute_stochastic()}}, with one completed data set.

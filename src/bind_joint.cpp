@@ -6,12 +6,17 @@ using Rcpp::Named;
 
 namespace {
 
+int read_threads(SEXP problem) {
+  SEXP threads = field(problem, "threads");
+  return Rf_isNull(threads) ? 1 : Rf_asInteger(threads);
+}
+
 // A fitted joint model, and some rows to apply it to.
 struct Applied {
   Applied(SEXP model, SEXP fitted, SEXP columns, SEXP which, SEXP outputs)
       : data(read_columns(columns)),
         program(read_program(field(model, "program"), length(data))),
-        joint(program, read_joint(fitted)),
+        joint(program, read_joint(fitted), read_threads(model)),
         rows(read_numbers(which)),
         nodes(read_numbers(outputs)),
         constraints(read_numbers(field(model, "constraints"))) {}
@@ -38,7 +43,8 @@ SEXP core_fit_joint(SEXP from, SEXP parts, SEXP forms, bool for_draws, SEXP samp
       if (!Rf_isNull(VECTOR_ELT(forms, k))) known[k] = read_form(VECTOR_ELT(forms, k));
     }
     Joint joint(problem.program,
-                specify_joint(problem, roles, known, for_draws ? Purpose::kDraws : Purpose::kExpectations));
+                specify_joint(problem, roles, known, for_draws ? Purpose::kDraws : Purpose::kExpectations),
+                read_threads(from));
     SEXP weights = field(sample, "weights");
     const bool converged =
         fit_joint(joint, read_columns(field(sample, "columns")), read_numbers(field(sample, "rows")),

@@ -97,10 +97,8 @@ bool iterate(Joint& joint, const Columns& data, Rows rows, const double* weights
   return false;
 }
 
-}  // namespace
-
-Expectations expect_statistics(Joint& joint, const Columns& data, Rows rows, const double* weights,
-                               bool information) {
+// Without the priors, and without the gradient of the block.
+Expectations sum_over(Joint& joint, const Columns& data, Rows rows, const double* weights, bool information) {
   const int width = joint.set().width();
   Expectations sums{Matrix::Zero(width, width), Vector::Zero(joint.spec().parameters.size()),
                     std::vector<Information>(information ? joint.heads() : 0)};
@@ -132,6 +130,24 @@ Expectations expect_statistics(Joint& joint, const Columns& data, Rows rows, con
   for_batches(rows, add, joint.batch_size());
   mirror(sums.cross);
   sums.cross += hidden;
+  return sums;
+}
+
+}  // namespace
+
+Expectations expect_statistics(Joint& joint, const Columns& data, Rows rows, const double* weights,
+                               bool information) {
+  std::vector<Expectations> parts(joint.pieces(rows));
+  joint.for_pieces(rows, [&](Joint& own, int piece, Rows some, int) {
+    parts[piece] = sum_over(own, data, some, weights, information);
+  });
+  Expectations sums = std::move(parts[0]);
+  for (int piece = 1; piece < length(parts); ++piece) {
+    sums.cross += parts[piece].cross;
+    sums.gradient += parts[piece].gradient;
+    for (int head = 0; head < length(sums.information); ++head)
+      add_to(sums.information[head], parts[piece].information[head]);
+  }
 
   for (int k = 0, start = 0; k < length(joint.models()) && rows.size() > 0; ++k) {
     const Model& model = *joint.models()[k];

@@ -15,7 +15,7 @@ namespace {
 
 // The analysis's frame for some rows of the data, with expectations in place of what is missing.
 struct ExpectedFrame {
-  ExpectedFrame(const AnalysisModel& analysis, const std::vector<JointGroup>& groups)
+  ExpectedFrame(const AnalysisModel& analysis, const std::vector<JointGroup>& groups, int threads)
       : model(analysis),
         rows(sequence(model.problem.rows)),
         all(rows),
@@ -25,7 +25,7 @@ struct ExpectedFrame {
       columns.push_back(column);
       nodes.push_back(model.set[column].node);
     }
-    for (const JointGroup& group : groups) fill(group);
+    for (const JointGroup& group : groups) fill(group, threads);
   }
 
   // Some rows of a frame that has them all.
@@ -57,9 +57,9 @@ struct ExpectedFrame {
   Ints nodes;
 
  private:
-  void fill(const JointGroup& group) {
+  void fill(const JointGroup& group, int threads) {
     const Problem& problem = model.problem;
-    Joint joint(problem.program, group.spec);
+    Joint joint(problem.program, group.spec, threads);
     Ints open;
     std::copy_if(group.rows.begin(), group.rows.end(), std::back_inserter(open),
                  [&](int row) { return joint.has_gap(problem.columns, row); });
@@ -228,7 +228,7 @@ Matrix lost_to_leverage(const AnalysisModel& model, const Factors& factors, cons
 AnalysisResult analyse_expected(const AnalysisModel& model, const std::vector<JointGroup>& groups,
                                 const AnalysisSettings& settings) {
   const Problem& problem = model.problem;
-  const ExpectedFrame expected(model, groups);
+  const ExpectedFrame expected(model, groups, settings.threads);
   const Sample sample = expected.sample();
   Factors factors = model.make(settings.slopes);
   for (Cloned<Factor>& factor : factors) factor->fit(sample);
@@ -238,12 +238,14 @@ AnalysisResult analyse_expected(const AnalysisModel& model, const std::vector<Jo
   Matrix scores = model.scores(factors, sample);
   for (const JointGroup& group : groups) {
     const Matrix weights = sensitivity(model, factors, expected, group, length(groups));
-    Joint joint(problem.program, group.spec);
-    const auto correct = [&](Rows batch, int) {
-      const Matrix correction = product(joint_scores(joint, problem.columns, batch), weights);
-      for (int i = 0; i < batch.size(); ++i) scores.row(batch[i]) += correction.row(i);
-    };
-    for_batches(group.rows, correct, joint.batch_size());
+    Joint joint(problem.program, group.spec, settings.threads);
+    joint.for_pieces(group.rows, [&](Joint& own, int, Rows some, int) {
+      const auto correct = [&](Rows batch, int) {
+        const Matrix correction = product(joint_scores(own, problem.columns, batch), weights);
+        for (int i = 0; i < batch.size(); ++i) scores.row(batch[i]) += correction.row(i);
+      };
+      for_batches(some, correct, own.batch_size());
+    });
   }
   const Matrix covariance =
       model.robust_covariance(factors, scores, settings.clusters) + lost_to_leverage(model, factors, sample);

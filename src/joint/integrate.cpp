@@ -109,10 +109,8 @@ int batch_for(const Joint& joint, int degree) {
   return degree > 3 ? joint.batch_size() / 8 : joint.batch_size();
 }
 
-}  // namespace
-
-void expect_nodes(Joint& joint, const Columns& data, Rows rows, const Ints& nodes, const Ints& constraints,
-                  Eigen::Ref<Table> result) {
+void expect_in_piece(Joint& joint, const Columns& data, Rows rows, const Ints& nodes, const Ints& constraints,
+                     Eigen::Ref<Table> result) {
   Integrand integrand(joint, nodes, constraints);
   const int degree = integrand.find_curved(joint, Also::kNoOthers);
   const Points::Rules rules = rules_of_degree(degree);
@@ -135,6 +133,15 @@ void expect_nodes(Joint& joint, const Columns& data, Rows rows, const Ints& node
     }
   };
   for_batches(rows, average, batch_for(joint, degree));
+}
+
+}  // namespace
+
+void expect_nodes(Joint& joint, const Columns& data, Rows rows, const Ints& nodes, const Ints& constraints,
+                  Eigen::Ref<Table> result) {
+  joint.for_pieces(rows, [&](Joint& own, int, Rows some, int start) {
+    expect_in_piece(own, data, some, nodes, constraints, result.middleRows(start, some.size()));
+  });
 }
 
 Distribution describe_nodes(Joint& joint, const Columns& data, Rows rows, const Ints& nodes,

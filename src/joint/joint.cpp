@@ -4,6 +4,7 @@
 
 #include "linalg/dense.h"
 #include "linalg/kernels.h"
+#include "parallel/tasks.h"
 
 namespace congenial {
 namespace {
@@ -52,8 +53,8 @@ Branches Particles::branches(int head) const {
   return result;
 }
 
-Joint::Joint(const Program& program, JointSpec spec)
-    : spec_(std::move(spec)), set_(program), curved_(program.variables(), false) {
+Joint::Joint(const Program& program, JointSpec spec, int threads)
+    : spec_(std::move(spec)), threads_(threads), set_(program), curved_(program.variables(), false) {
   for (const Feature& feature : spec_.features) set_.add(feature);
   for (const ModelSpec& model : spec_.head) {
     models_.emplace_back(make_model(model));
@@ -94,6 +95,23 @@ void Joint::set_curved(Flags curved) {
   curved_ = std::move(curved);
   patterns_.clear();
   pattern_bytes_ = 0;
+}
+
+// A piece may have cross products of its own, which must stay small beside its rows.
+int Joint::pieces(Rows rows) const {
+  constexpr int kMostPieces = 48;
+  return std::clamp(rows.size() / std::max(1024, 8 * set_.width()), 1, kMostPieces);
+}
+
+void Joint::for_pieces(Rows rows, const std::function<void(Joint&, int, Rows, int)>& work) {
+  const int count = pieces(rows);
+  const auto start = [&](int piece) { return static_cast<int>(std::int64_t{rows.size()} * piece / count); };
+  std::vector<Joint> copies;
+  for (int thread = 1; thread < std::min(threads_, count); ++thread) copies.push_back(*this);
+  run_tasks(count, threads_, [&](int piece, int thread) {
+    work(thread == 0 ? *this : copies[thread - 1], piece,
+         rows.slice(start(piece), start(piece + 1) - start(piece)), start(piece));
+  });
 }
 
 Particles Joint::condition(const Columns& data, Rows rows, Random* jitter) {

@@ -1,6 +1,7 @@
 #ifndef CONGENIAL_JOINT_JOINT_H_
 #define CONGENIAL_JOINT_JOINT_H_
 
+#include <functional>
 #include <unordered_map>
 
 #include "models/forms.h"
@@ -55,8 +56,7 @@ struct Particles {
 
 class Joint {
  public:
-  Joint(const Program& program, JointSpec spec);
-  Joint(const Joint&) = delete;
+  Joint(const Program& program, JointSpec spec, int threads = 1);
 
   const JointSpec& spec() const { return spec_; }
   const FeatureSet& set() const { return set_; }
@@ -72,6 +72,11 @@ class Joint {
 
   Particles condition(const Columns& data, Rows rows, Random* jitter = nullptr);
 
+  // Shares the rows among the threads, each with a copy of this. It calls work(copy, piece, its rows,
+  // position of the first) for each piece. The pieces do not depend on the number of threads.
+  int pieces(Rows rows) const;
+  void for_pieces(Rows rows, const std::function<void(Joint&, int, Rows, int)>& work);
+
  private:
   void extend(Particles& particles, int head, Random* jitter);
   void find_patterns(Particles& particles);
@@ -79,6 +84,7 @@ class Joint {
   void condition_block(Particles& particles) const;
 
   JointSpec spec_;
+  int threads_;
   FeatureSet set_;
   std::vector<Cloned<Model>> models_;  // the head, then the block
   std::vector<FeatureRoute> moving_;

@@ -40,6 +40,16 @@ test_that("renaming or reordering columns changes nothing", {
   }
 })
 
+test_that("threads change neither a deterministic fill nor its standard errors", {
+  data <- varied_data(1L)
+  data <- data[rep_len(seq_len(nrow(data)), 3500L), ]
+  results <- lapply(1:2, function(threads) {
+    imp <- impute_deterministic(y ~ x * z + band, data, threads = threads)
+    list(completed(imp), vcov(fit_analysis(imp, threads = threads)))
+  })
+  expect_identical(results[[1L]], results[[2L]])
+})
+
 test_that("the seed decides the draws, and the threads do not", {
   data <- varied_data(1L)
   fills <- function(...) impute_stochastic(y ~ x * z + band, data, m = 4L, ...)$fills
