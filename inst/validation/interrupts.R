@@ -31,7 +31,7 @@ jobs <- list(
   },
   impute_deterministic = function(threads) {
     data <- add_levels(make_data(2e4, 5L), 60L)
-    function() impute_deterministic(y ~ ., data)
+    function() impute_deterministic(y ~ ., data, threads = threads)
   },
   imp_model = function(threads) {
     data <- add_levels(make_data(3e4, 5L, 0), 100L)
@@ -48,7 +48,7 @@ jobs <- list(
   },
   deterministic_fit = function(threads) {
     imp <- impute_deterministic(y ~ ., make_data(3e4, 70L, 0.1))
-    function() fit_analysis(imp)
+    function() fit_analysis(imp, threads = threads)
   },
   tipping_point = function(threads) {
     imp <- impute_stochastic(y ~ ., make_data(5e4, 6L), iterations = 2L)
@@ -64,7 +64,7 @@ jobs <- list(
   },
   run_study = function(threads) function() run_study(function() rnorm(5), mean, c(x = 0), replicates = 1e6)
 )
-threaded <- c("impute_stochastic", "fit_analysis")
+threaded <- c("impute_stochastic", "impute_deterministic", "fit_analysis")
 
 count_threads <- function(pid = "self") length(dir(file.path("/proc", pid, "task")))
 cpu_seconds <- function(pid = "self") {
