@@ -33,8 +33,8 @@ core_incomplete_rows <- function(columns, rows) {
     .Call(`_congenial_core_incomplete_rows`, columns, rows)
 }
 
-core_has_infinite <- function(columns) {
-    .Call(`_congenial_core_has_infinite`, columns)
+core_ranges <- function(columns) {
+    .Call(`_congenial_core_ranges`, columns)
 }
 
 core_evaluate <- function(program, columns, rows, nodes) {

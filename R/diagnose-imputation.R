@@ -24,7 +24,7 @@
 #' | `spread` | the size of the residuals changes by over 15% for one SD of a predictor, or of the fitted mean |
 #' | `normality` | the residuals have skewness over 0.5, excess kurtosis over 1, two modes, or gross outliers |
 #' | `support` | a tenth of the gaps lie beyond the observed rows in a predictor, or fewer lie far beyond them |
-#' | `separation` | the observed values of a category are perfectly predicted, so that the prior decides |
+#' | `separation` | a category is perfectly predicted, or never seen in a large group, so that the prior decides |
 #' | `range` | fills cross a natural limit (0, 1 or 100), or far more leave the observed range than is expected |
 #' | `interaction` | the analysis has a product or a curve that the variable's model lacks |
 #' | `missingness` | a column that is left out predicts both the gaps and the values, given those that are used |

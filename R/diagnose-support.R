@@ -103,7 +103,7 @@ diagnose_separation <- function(model, view, alpha) {
     levels
   }
   predictors <- model_variables(model, view)
-  remedy <- "so the prior decides the fills there: leave it out with `models`, merge levels, or use `skip` for a rule"
+  remedy <- "so the prior decides the fills there: merge levels, use `skip` for a rule, or use `models` to leave out"
   for (k in predictors) {
     x <- view$seen[model$observed, k]
     known <- !is.na(x)
@@ -116,7 +116,9 @@ diagnose_separation <- function(model, view, alpha) {
       any(vapply(splits, function(split) apart(values == split, only_all = ordinal), NA))
     }
     if (found) {
-      return(failed("A level of %s is perfectly predicted by %s, %s.", model$name, table$name[k], remedy))
+      fault <- if (grouped) describe_empty_cell(values[known], x[known], c(model$variable, k), table)
+      fault <- fault %||% sprintf("A level of %s is perfectly predicted by %s", model$name, table$name[k])
+      return(failed("%s, %s %s.", fault, remedy, table$name[k]))
     }
   }
   if (is_jointly_separated(model, view, predictors, if (ordinal) levels[-1L] else splits, ordinal)) {
@@ -126,6 +128,20 @@ diagnose_separation <- function(model, view, alpha) {
     ))
   }
   passed("No level is perfectly predicted.")
+}
+
+#' The empty cell of two categorical variables that is most at odds with their margins
+#' @param a,b Numeric vectors, their values.
+#' @param variables Their two numbers.
+#' @noRd
+describe_empty_cell <- function(a, b, variables, table) {
+  levels <- list(sort(unique(a)), sort(unique(b)))
+  counts <- table(match(a, levels[[1L]]), match(b, levels[[2L]]))
+  cell <- arrayInd(which.max(outer(rowSums(counts), colSums(counts)) * (counts == 0L)), dim(counts))
+  words <- vapply(1:2, FUN.VALUE = "", function(j) {
+    paste(table$name[variables[j]], "is", format_values(levels[[j]][cell[j]], table$codec[[variables[j]]]))
+  })
+  sprintf("There is no observed row where %s and %s", words[1L], words[2L])
 }
 
 #' The variables that a model's draws are conditional on

@@ -77,39 +77,6 @@ check_summaries <- function(summaries, names, where = "") {
   }
 }
 
-missing_codes <- c(-1, 1) %o% (10^(1:7) - 1)
-
-#' Warn of a value such as -999 that lies far from all the others
-#' @param columns List of encoded columns.
-#' @param table Their table of variables.
-#' @inheritParams check_summaries
-#' @noRd
-check_missing_codes <- function(columns, summaries, table) {
-  suspect <- match(summaries$moments[4:5, ], missing_codes, 0L) > 0L
-  for (k in if (any(suspect)) which(.colSums(suspect, 2L, length(columns)) > 0)) {
-    ends <- summaries$moments[4:5, k]
-    codes <- intersect(ends, missing_codes)
-    rest <- columns[[k]][!columns[[k]] %in% c(codes, NA, NaN)]
-    if (table$codec[[k]]$type != "number" || all(rest == rest[1L])) {
-      next
-    }
-    rest <- range(rest)
-    # A lone 9 may well be a count.
-    codes <- setdiff(codes, if (sum(columns[[k]] == 9, na.rm = TRUE) == 1L) 9)
-    codes <- codes[abs(codes - mean(rest)) > 2.5 * diff(rest)]
-    if (length(codes) > 0L) {
-      caution(
-        "code",
-        c(
-          "Column {.var {table$name[k]}} holds {codes}, and its other values lie between {signif(rest, 3)}.",
-          i = "If that is a code for a missing value, set it to {.code NA}: it was used as a number."
-        ),
-        column = table$name[k]
-      )
-    }
-  }
-}
-
 #' @param rows,variables,columns,cells,copies Numbers: of rows, variables, predictor columns, imputed cells over
 #'   all imputations, and working copies.
 #' @noRd

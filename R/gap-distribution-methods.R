@@ -70,7 +70,10 @@ autoplot.congenial_gap <- function(object, ...) {
       y = c("Density", "Probability", "Density, and probability at the point")[
         (nrow(dense) > 0L) + 2L * (nrow(masses) > 0L)
       ],
-      title = sprintf("The gap in %s, row %d", object$variable, object$row)
+      title = sprintf("The gap in %s, row %d", object$variable, object$row),
+      caption = if (grepl("calibrated", object$method, fixed = TRUE)) {
+        "The steps are those of the calibrating histogram."
+      }
     ) +
     plot_theme()
 }

@@ -7,6 +7,8 @@
 #' The models are fitted to one completed data set and held at their estimates, and the row's other gaps are held at
 #' their values in it. The imputations themselves vary a little more, because they draw those too.
 #'
+#' The density of a calibrated variable is a smooth one times a histogram, so its steps are noise and not modes.
+#'
 #' Where a variable is regressed on the outcome directly, as under `compatible = FALSE` or `models`, the two
 #' distributions are those of its regressions without and with the outcome, and there is no `likelihood`. The
 #' distributions of a `"pmm"` variable are tallies of 10,000 draws, made without and with the outcome. A shift from

@@ -36,7 +36,11 @@ NULL
 on_model_rows <- function(model, newdata, compute) {
   blueprint <- check_version(model)$blueprint
   k <- length(model$columns)
-  columns <- if (is.null(newdata)) model$columns else encode_newdata(check_data(newdata), blueprint, seq_len(k - 1L))
+  columns <- if (is.null(newdata)) {
+    model$columns
+  } else {
+    encode_newdata(check_data(newdata), blueprint, seq_len(k - 1L), rough_ranges(core_ranges(model$columns)))
+  }
   names <- if (is.null(newdata)) model$row_names else attr(newdata, "row.names")
   usable <- which(!is.na(Reduce(`+`, columns[-k], double(length(names)))))
   columns <- c(lapply(columns[-k], `[`, usable), list(rep(NA_real_, length(usable))))

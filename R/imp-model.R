@@ -60,6 +60,7 @@ imp_model <- function(formula, data = NULL, method = NULL, bounds = NULL) {
     method = if (!is.null(method) && method != "auto") stats::setNames(list(method), label)
   )
   table <- describe_variables(table, columns, summaries, declared_factors(read), request, NULL)
+  check_table_codes(columns, summaries, table)
   if (is.null(method) && table$method[k] == "auto") {
     table[c("method", "whole")] <- list(
       replace(table$method, k, "normal"),

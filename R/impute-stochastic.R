@@ -3,8 +3,9 @@
 #' Draws the missing values `m` times, in a way that agrees with the analysis in `formula`: the outcome is used,
 #' and products, curves and a non-normal outcome are respected. Pass the result to [fit_analysis()].
 #'
-#' A gap is `NA`, `NaN`, blank text, or a code that an SPSS column declares to be missing. An undeclared run of nines,
-#' such as -999, far from a column's other values, is used as a number and gets a warning.
+#' A gap is `NA`, `NaN`, blank text, or a code that an SPSS column declares to be missing. An undeclared code, such as
+#' -999, 98 or 99.9, is taken as a number. It gets a warning if it is at an end of its column and set apart by its sign
+#' or by a wide step, and in new rows if it is well outside the training range. A code among the real values gets none.
 #'
 #' Observed cells, row order, names, classes, levels and labels come back unchanged. A row with no model variable
 #' observed, or with no survival time or status, stays as it is, outside every fit, and is counted in the printout.
@@ -28,8 +29,17 @@
 #' | `"pmm"` | the value of a donor with a like predicted mean | |
 #' | `"mean"` | the observed mean, with no noise: for teaching | constant columns |
 #'
-#' Where the default chooses a continuous model other than the normal for a variable in a curved term, it also
-#' corrects that model's shape from the data. The printout then says "calibrated".
+#' The printout adds what else was chosen, in brackets:
+#'
+#' | word | meaning |
+#' |---|---|
+#' | log, power, logit | the transform on which the variable is modelled; *mirrored* for skew to the left |
+#' | shaped residuals | they are skewed, or heavy or light in the tails |
+#' | unequal spread | the spread changes with the predictors |
+#' | curved | the model has the squares of some complete predictors |
+#' | calibrated | a histogram corrects the shape of a non-normal variable that is in a term such as `log(x)` or `ns(x)` |
+#'
+#' With `by`, the groups' methods are listed once each, between semicolons.
 #'
 #' Under the default, whole numbers get whole draws, a variable with 20 or more values and none negative gets no
 #' negative draw, and proportions and percentages stay under 1 and 100. Under any method a draw is no declared missing

@@ -76,6 +76,9 @@ missing_patterns <- function(data, threshold = 0.2) {
     )
   }
   gaps <- lapply(data, function(column) which(is_gap(column)))
+  numbers <- Filter(function(column) is.numeric(column) && is.null(dim(column)), as.list(data))
+  numbers <- lapply(numbers, encode_column, list(type = "number"))
+  check_missing_codes(numbers, core_ranges(numbers), names(numbers), rep(TRUE, length(numbers)))
   missing <- lengths(gaps, use.names = FALSE)
   found <- tabulate_patterns(gaps, rows)
   structure(

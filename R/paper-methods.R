@@ -193,11 +193,20 @@ report_models <- function(imputation, variables) {
   }
   by_method <- vapply(split(incomplete$variable, factor(methods, unique(methods))), in_words, "")
   auxiliary <- variables$variable[variables$role == "auxiliary"]
+  weights <- imputation$arguments$weights
+  skips <- imputation$arguments$skip
   c(
     if (!identical(imputation$imported$iterations > 0, FALSE)) {
       paste0("We imputed ", paste(by_method, "by", names(by_method), collapse = "; "), ".")
     },
-    sprintf("The imputation also used %s.", in_words(auxiliary)),
+    sprintf("The imputation also used %s.", in_words(setdiff(auxiliary, weights))),
+    sprintf("The imputation allowed for the weights in %s.", weights),
+    sprintf(
+      "Where %s, %s was set to %s.",
+      vapply(skips, function(rule) deparse1(rule[[2L]]), ""),
+      names(skips),
+      vapply(skips, function(rule) deparse1(rule[[3L]]), "")
+    ),
     sprintf("The models were fitted separately in each group of %s.", imputation$blueprint$by),
     report_bounds(imputation$arguments$bounds, incomplete$variable[!grepl("limit of|restricted to", methods)])
   )

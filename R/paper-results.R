@@ -2,7 +2,7 @@
 #'
 #' One row for each coefficient but the intercept, as text. A factor's reference level has a row too, and a column's
 #' `label` attribute replaces its name, also inside a term such as `log(x)`. A spline or polynomial has one row, with
-#' the p-value of its joint [Wald test][anova.congenial_pool]. A name in `labels` that the model lacks gives a
+#' the p-value of its joint [Wald test][anova.congenial_pool], so write `poly(x, 2)` rather than `x + I(x^2)`. A name in `labels` that the model lacks gives a
 #' warning. A coefficient that is aliased or has no finite estimate reads "not estimable".
 #' For the numbers, use [`tidy()`][congenial_pool].
 #'
@@ -145,8 +145,7 @@ observed_factor <- function(fit, expr, data) {
 #' @param estimate,low,high Numeric vectors.
 #' @noRd
 format_intervals <- function(estimate, low, high, digits) {
-  needed <- ceiling(-log10(pmin(estimate - low, high - estimate)))
-  digits <- as.integer(pmin(pmax(digits, replace(needed, !is.finite(needed), 0)), 12))
+  digits <- pmax(digits, telling_decimals(estimate, low, high))
   number <- function(x) ifelse(abs(x) < 1e7, sprintf("%.*f", digits, x), sprintf("%.1e", x))
   text <- sprintf("%s (%s to %s)", number(estimate), number(low), number(high))
   replace(text, is.na(estimate), "not estimable")

@@ -43,12 +43,12 @@ make_blueprint <- function(request, data) {
   rows <- length(columns[[1L]])
   summaries <- core_summarise(columns, rows)
   check_summaries(summaries, table$name)
-  check_missing_codes(columns, summaries, table)
   if (anyNA(response$values)) {
     outcome <- plan_outcome_gaps(outcome, response$values, data, request$bounds[[outcome$columns[1L]]], env)
   }
 
   table <- describe_variables(table, columns, summaries, declared_factors(read), request, outcome)
+  check_table_codes(columns, summaries, table, response$time)
   builder <- new_builder(if (is.null(evidence)) table else add_skips(table, skips$rules), columns, env)
   skips <- compile_skips(builder, request$skip)
   analysis <- compile_analysis(builder, read, outcome, derived$analysis)

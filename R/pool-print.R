@@ -13,16 +13,18 @@ print.congenial_summary <- function(x, digits = 3L, ...) {
   write_paragraphs(x$heading)
   cat("\n")
   table <- x$coefficients
-  number <- function(values) {
+  number <- function(values, digits) {
     extreme <- !is.na(values) & values != 0 & abs(log10(abs(values)) - 1) > 6
-    ifelse(extreme, sprintf("%.*e", digits - 1L, values), formatC(values, digits = digits, format = "fg", flag = "#"))
+    fixed <- mapply(formatC, values, digits = digits, MoreArgs = list(format = "fg", flag = "#"))
+    ifelse(extreme, sprintf("%.*e", digits - 1L, values), as.character(fixed))
   }
+  telling <- telling_digits(table, digits)
   shown <- list(
     table$term,
-    number(table$estimate),
-    number(table$std.error),
-    number(table$conf.low),
-    number(table$conf.high),
+    number(table$estimate, telling),
+    number(table$std.error, rep(digits, nrow(table))),
+    number(table$conf.low, telling),
+    number(table$conf.high, telling),
     sprintf("%.0f", table$df),
     format_p_values(table$p.value, "NA"),
     sprintf("%.2f", table$fmi)

@@ -34,6 +34,7 @@ for_deployment <- function(object, available = NULL) {
     plan
   })
   deployed <- c(list(version = format_version, plans = plans), .subset(object, c("kind", "m", "blueprint")))
+  deployed$ranges <- training_ranges(object)
   if (is_fit) {
     deployed <- c(
       deployed,

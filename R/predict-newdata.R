@@ -2,9 +2,10 @@
 
 #' @param newdata A data frame.
 #' @param variables Integer vector, the variables to read. No other column is looked at.
+#' @inheritParams check_new_codes
 #' @return A list with an encoded column for each variable of the blueprint, and `NULL` for those not read.
 #' @noRd
-encode_newdata <- function(newdata, blueprint, variables) {
+encode_newdata <- function(newdata, blueprint, variables, trained = NULL) {
   table <- blueprint$table
   names <- attr(newdata, "names")
   places <- match(table$name[variables], names)
@@ -22,10 +23,12 @@ encode_newdata <- function(newdata, blueprint, variables) {
       columns[[k]] <- if (is.integer(x)) as.double(x) else encode_new_column(x, table, k)
     }
   }
-  if (any(infinite <- core_has_infinite(columns))) {
-    name <- table$name[infinite]
+  ranges <- core_ranges(columns)
+  if (any(is.infinite(ranges))) {
+    name <- table$name[colSums(is.infinite(ranges)) > 0L]
     refuse("infinite", "In {.arg newdata}, {.var {name}} {?has/have} infinite values.", column = name)
   }
+  check_new_codes(ranges, trained, table)
   columns
 }
 

@@ -35,6 +35,13 @@ find_plan <- function(object, available) {
 
 imputation_of <- function(object) .subset2(object, "imputation") %||% object
 
+#' @return What `rough_ranges()` returns, or `NULL` for a deployed object that has none.
+#' @noRd
+training_ranges <- function(object) {
+  moments <- imputation_of(object)[["summaries"]]$moments
+  if (is.null(moments)) .subset2(object, "ranges") else rough_ranges(moments[4:5, , drop = FALSE])
+}
+
 #' The variables that are read from new rows
 #' @inheritParams find_plan
 #' @return An integer vector.
@@ -146,7 +153,7 @@ route_rows <- function(object, newdata, available) {
   plan <- find_plan(object, available)
   rows <- .row_names_info(check_data(newdata), 2L)
   model <- list(program = runnable_program(blueprint$program, blueprint$table), constraints = plan$constraints)
-  columns <- observed <- encode_newdata(newdata, blueprint, plan$readable)
+  columns <- observed <- encode_newdata(newdata, blueprint, plan$readable, training_ranges(object))
   if (!is.null(blueprint$table$skips)) {
     columns <- follow_skips(columns, blueprint$table, rows)
   }

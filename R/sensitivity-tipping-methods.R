@@ -8,7 +8,8 @@
 #' @export
 print.congenial_tipping <- function(x, digits = 3L, ...) {
   about <- attr(x, "about")
-  number <- function(values) signif(values, digits)
+  telling <- max(telling_digits(x, digits))
+  number <- function(values) signif(values, telling)
   write_paragraphs(sprintf(
     "With no shift, the %s of %s is %s (%s%% interval %s to %s).",
     about$ratio %||% "coefficient",
@@ -19,14 +20,17 @@ print.congenial_tipping <- function(x, digits = 3L, ...) {
     number(about$unshifted$conf.high)
   ))
   cat("\n")
-  print(new_table(c(x)), digits = digits, row.names = FALSE)
+  shown <- new_table(c(x))
+  scaled <- c("estimate", "conf.low", "conf.high")
+  shown[scaled] <- lapply(shown[scaled], format, digits = telling)
+  print(shown, digits = digits, row.names = FALSE)
   tipping <- attr(x, "tipping")
   write_paragraphs(
     before = "\n",
     if (length(tipping) > 0L) {
       sprintf(
         "The conclusion changes at a shift of about %s in the imputed %s.",
-        paste(number(tipping), collapse = " or "),
+        paste(signif(tipping, digits), collapse = " or "),
         about$axes[about$varying]
       )
     } else {

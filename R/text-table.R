@@ -58,3 +58,19 @@ cut_labels <- function(cuts, column) {
   last <- length(text)
   c(paste("up to", text[1L]), sprintf("%s to %s", text[-last], text[-1L]), paste("above", text[last]))
 }
+
+#' The decimals that tell each estimate from the limits of its interval
+#' @param estimate,low,high Numeric vectors.
+#' @noRd
+telling_decimals <- function(estimate, low, high) {
+  needed <- ceiling(-log10(pmin(estimate - low, high - estimate)))
+  as.integer(pmin(replace(needed, !is.finite(needed), 0), 12))
+}
+
+#' The same as significant digits, at least `digits`: a ratio near one needs more
+#' @param table A list with `estimate`, `conf.low` and `conf.high`.
+#' @noRd
+telling_digits <- function(table, digits) {
+  needed <- telling_decimals(table$estimate, table$conf.low, table$conf.high) + ceiling(log10(abs(table$estimate)))
+  as.integer(pmin(pmax(digits, needed + 1, na.rm = TRUE), max(digits, 12L)))
+}

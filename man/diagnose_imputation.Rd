@@ -39,7 +39,7 @@ A check that does not apply has no row.\tabular{ll}{
    \code{spread} \tab the size of the residuals changes by over 15\% for one SD of a predictor, or of the fitted mean \cr
    \code{normality} \tab the residuals have skewness over 0.5, excess kurtosis over 1, two modes, or gross outliers \cr
    \code{support} \tab a tenth of the gaps lie beyond the observed rows in a predictor, or fewer lie far beyond them \cr
-   \code{separation} \tab the observed values of a category are perfectly predicted, so that the prior decides \cr
+   \code{separation} \tab a category is perfectly predicted, or never seen in a large group, so that the prior decides \cr
    \code{range} \tab fills cross a natural limit (0, 1 or 100), or far more leave the observed range than is expected \cr
    \code{interaction} \tab the analysis has a product or a curve that the variable's model lacks \cr
    \code{missingness} \tab a column that is left out predicts both the gaps and the values, given those that are used \cr

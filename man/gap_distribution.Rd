@@ -50,6 +50,8 @@ f(x | z, y) is proportional to f(x | z) f(y | x, z).
 The models are fitted to one completed data set and held at their estimates, and the row's other gaps are held at
 their values in it. The imputations themselves vary a little more, because they draw those too.
 
+The density of a calibrated variable is a smooth one times a histogram, so its steps are noise and not modes.
+
 Where a variable is regressed on the outcome directly, as under \code{compatible = FALSE} or \code{models}, the two
 distributions are those of its regressions without and with the outcome, and there is no \code{likelihood}. The
 distributions of a \code{"pmm"} variable are tallies of 10,000 draws, made without and with the outcome. A shift from

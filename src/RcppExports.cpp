@@ -107,13 +107,13 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
-// core_has_infinite
-SEXP core_has_infinite(SEXP columns);
-RcppExport SEXP _congenial_core_has_infinite(SEXP columnsSEXP) {
+// core_ranges
+SEXP core_ranges(SEXP columns);
+RcppExport SEXP _congenial_core_ranges(SEXP columnsSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< SEXP >::type columns(columnsSEXP);
-    rcpp_result_gen = Rcpp::wrap(core_has_infinite(columns));
+    rcpp_result_gen = Rcpp::wrap(core_ranges(columns));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -274,7 +274,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_congenial_core_summarise", (DL_FUNC) &_congenial_core_summarise, 2},
     {"_congenial_core_gaps", (DL_FUNC) &_congenial_core_gaps, 1},
     {"_congenial_core_incomplete_rows", (DL_FUNC) &_congenial_core_incomplete_rows, 2},
-    {"_congenial_core_has_infinite", (DL_FUNC) &_congenial_core_has_infinite, 1},
+    {"_congenial_core_ranges", (DL_FUNC) &_congenial_core_ranges, 1},
     {"_congenial_core_evaluate", (DL_FUNC) &_congenial_core_evaluate, 4},
     {"_congenial_core_nelson_aalen", (DL_FUNC) &_congenial_core_nelson_aalen, 3},
     {"_congenial_core_group_sums", (DL_FUNC) &_congenial_core_group_sums, 4},

@@ -44,22 +44,28 @@ SEXP core_incomplete_rows(SEXP columns, int rows) {
   return write_numbers(gaps_in(sum.data(), rows));
 }
 
+// The lowest and the highest value of each column; NaN for one that is null or has no value.
 // [[Rcpp::export(rng = false)]]
-SEXP core_has_infinite(SEXP columns) {
-  Rcpp::LogicalVector found(Rf_length(columns));
+SEXP core_ranges(SEXP columns) {
   const Columns data = read_columns(columns);
+  Table ranges(2, data.size());
   for (int k = 0; k < length(data); ++k) {
-    // NaN compares false, and so never becomes the largest.
-    double largest[4] = {};
+    // NaN compares false, and so never becomes an end.
+    double low[4] = {kInfinity, kInfinity, kInfinity, kInfinity};
+    double high[4] = {-kInfinity, -kInfinity, -kInfinity, -kInfinity};
     const int size = Rf_length(VECTOR_ELT(columns, k));
     for (int i = 0; i < size; i += 4) {
 #pragma GCC unroll 4
-      for (int r = 0; r < 4; ++r)
-        largest[r] = std::max(largest[r], std::abs(data[k][std::min(i + r, size - 1)]));
+      for (int r = 0; r < 4; ++r) {
+        const double value = data[k][std::min(i + r, size - 1)];
+        low[r] = std::min(low[r], value);
+        high[r] = std::max(high[r], value);
+      }
     }
-    found[k] = *std::max_element(largest, largest + 4) == kInfinity;
+    ranges.col(k) << *std::min_element(low, low + 4), *std::max_element(high, high + 4);
+    if (ranges(0, k) > ranges(1, k)) ranges.col(k) = kNaN;
   }
-  return found;
+  return write_table(ranges);
 }
 
 // [[Rcpp::export(rng = false)]]

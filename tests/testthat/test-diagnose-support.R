@@ -17,7 +17,7 @@ test_that("separation is found by one predictor, by the outcome and by several t
   expect_flag(impute_deterministic(y ~ x + z, planted_data(z > 0)), "separation", "predicted by z")
   ordered <- planted_data(cut(z, c(-9, -1, 0, 9), ordered_result = TRUE), y = e)
   expect_flag(quick_draws(ordered), "separation", "predicted by z")
-  expect_flag(quick_draws(planted_data(e > 1, y = e > 0)), "separation", "predicted by y")
+  expect_flag(quick_draws(planted_data(e > 1, y = e > 0)), "separation", "no observed row where x is TRUE and y is 0")
   expect_flag(quick_draws(planted_data(z + e > 0, y = e)), "separation", "together")
   expect_no_flag(quick_draws(planted_data(3 * z + stats::rlogis(n) > 0)), "separation")
 })

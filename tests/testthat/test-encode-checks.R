@@ -46,16 +46,3 @@ test_that("a job past a limit is refused before it starts", {
   withr::local_options(congenial.max_bytes = 1e8)
   expect_refusal(impute_stochastic(y ~ x, data, m = 100000L), "limit", "congenial.max_bytes")
 })
-
-test_that("a code such as -999 far from a column's other values gets a warning", {
-  data <- transform(simple_data(), smoker = rep_len(0:1, 100L), age = rep_len(40:99, 100L), visits = rep_len(0:9, 100L))
-  expect_no_warning(impute_stochastic(y ~ ., data, m = 2))
-  for (case in list(list("x", -999), list("y", 9999), list("smoker", 9), list("age", 999))) {
-    coded <- data
-    coded[2:3, case[[1L]]] <- case[[2L]]
-    for (impute in both_imputers) {
-      warning <- expect_warning(impute(y ~ ., coded), paste("holds", case[[2L]]), class = "congenial_warning_code")
-      expect_identical(warning$column, case[[1L]])
-    }
-  }
-})
