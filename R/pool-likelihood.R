@@ -52,8 +52,7 @@ first_design <- function(fit) {
   if (!is.null(fit$fits)) {
     return(stats::model.matrix(fit$fits[[1L]]))
   }
-  problem <- training_problem(fit$imputation, fit$blueprint)
-  core_evaluate(problem$program, completed_columns(fit$imputation, 1L), problem$rows, fit$blueprint$analysis$design)
+  design_values(fit$imputation, training_problem(fit$imputation, fit$blueprint), fit$blueprint$analysis$design)
 }
 
 #' @return A matrix with a row for each data set: the log-likelihood at its own slopes, and at the pooled ones.

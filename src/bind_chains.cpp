@@ -38,7 +38,7 @@ struct Refitted {
 // [[Rcpp::export(rng = false)]]
 SEXP core_run_chains(SEXP from, SEXP settings, SEXP report) {
   return guarded([&] {
-    const Problem problem = read_problem(from);
+    Problem problem = read_problem(from);
     const RunSettings run{read_policy(settings), Rf_asInteger(field(settings, "m")),
                           Rf_asInteger(field(settings, "iterations")),
                           Rf_asInteger(field(settings, "threads")), read_seed(field(settings, "seed"))};

@@ -4,6 +4,7 @@
 
 #include "sampler/pilot.h"
 
+#include "models/edges.h"
 #include "models/forms.h"
 
 namespace congenial {
@@ -149,8 +150,11 @@ class Pilot {
 
 }  // namespace
 
-std::unique_ptr<Stage> run_pilot(const Problem& problem, const Layout& layout, const Policy& policy,
+std::unique_ptr<Stage> run_pilot(Problem& problem, const Layout& layout, const Policy& policy,
                                  const Fills& start, std::uint64_t seed) {
+  std::unique_ptr<Stage> stage = Pilot(problem, layout, start, seed).run(policy);
+  if (!close_edges(problem, stage->plan.forms)) return stage;
+  stage.reset();
   return Pilot(problem, layout, start, seed).run(policy);
 }
 

@@ -17,8 +17,8 @@ struct Stage {
 };
 
 // Settles each variable's form and finds a start near the target, which it leaves in the workspace and in
-// `start`. The stage's chain is warmed up.
-std::unique_ptr<Stage> run_pilot(const Problem& problem, const Layout& layout, const Policy& policy,
+// `start`. The stage's chain is warmed up. The limits of the problem's variables may be narrowed.
+std::unique_ptr<Stage> run_pilot(Problem& problem, const Layout& layout, const Policy& policy,
                                  const Fills& start, std::uint64_t seed);
 
 }  // namespace congenial

@@ -13,8 +13,7 @@ constexpr int kMostSweeps = 1000;
 
 }  // namespace
 
-RunResult run_chains(const Problem& problem, const RunSettings& settings, const Fills& fills,
-                     Progress& progress) {
+RunResult run_chains(Problem& problem, const RunSettings& settings, const Fills& fills, Progress& progress) {
   const Layout layout(problem);
   std::vector<Array> start_values;
   Fills start;

@@ -33,8 +33,7 @@ struct RunResult {
 };
 
 // Runs the chains, and writes each one's last state to `fills`.
-RunResult run_chains(const Problem& problem, const RunSettings& settings, const Fills& fills,
-                     Progress& progress);
+RunResult run_chains(Problem& problem, const RunSettings& settings, const Fills& fills, Progress& progress);
 
 }  // namespace congenial
 

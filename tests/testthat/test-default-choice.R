@@ -9,6 +9,17 @@ slope_ratios <- function(draw_x, formula = y ~ x * z, mean = function(x, z) x + 
   list(method = summary(imputation)$method[1], ratios = (coef(fit_analysis(imputation)) / coef(lm(formula, full)))[-1])
 }
 
+test_that("the fills of a bounded variable keep close to its true ends, which no argument gave", {
+  overshoot <- vapply(1:10, FUN.VALUE = 1, function(seed) {
+    withr::local_seed(seed)
+    x <- 1 + 4 * rbeta(600, 0.8, 0.8)
+    y <- rnorm(600, x + 0.3 * x^2, 2)
+    data <- data.frame(y, x = replace(x, runif(600) < plogis(scale(y) - 0.7), NA))
+    max(abs(completed(impute_stochastic(y ~ x + I(x^2), data, m = 3), "long")$x - 3)) - 2
+  })
+  expect_lt(median(overshoot), 0.1)
+})
+
 test_that("the default finds a curve in a complete predictor", {
   set.seed(1)
   result <- slope_ratios(function(z, n) (z + z^2) / 2 + rnorm(n))
