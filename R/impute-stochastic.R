@@ -37,7 +37,7 @@
 #' | shaped residuals | they are skewed, or heavy or light in the tails |
 #' | unequal spread | the spread changes with the predictors |
 #' | curved | the model has the squares of some complete predictors |
-#' | calibrated | a histogram corrects the shape of a non-normal variable that is in a term such as `log(x)` or `ns(x)` |
+#' | calibrated | a histogram corrects the shape of a non-normal variable in a term such as `log(x)` or `ns(x)` |
 #'
 #' With `by`, the groups' methods are listed once each, between semicolons.
 #'

@@ -2,9 +2,9 @@
 #'
 #' One row for each coefficient but the intercept, as text. A factor's reference level has a row too, and a column's
 #' `label` attribute replaces its name, also inside a term such as `log(x)`. A spline or polynomial has one row, with
-#' the p-value of its joint [Wald test][anova.congenial_pool], so write `poly(x, 2)` rather than `x + I(x^2)`. A name in `labels` that the model lacks gives a
-#' warning. A coefficient that is aliased or has no finite estimate reads "not estimable".
-#' For the numbers, use [`tidy()`][congenial_pool].
+#' the p-value of its joint [Wald test][anova.congenial_pool], so write `poly(x, 2)` rather than `x + I(x^2)`. A name in
+#' `labels` that the model lacks gives a warning. A coefficient that is aliased or has no finite estimate reads
+#' "not estimable". For the numbers, use [`tidy()`][congenial_pool].
 #'
 #' @param fit The result of [fit_analysis()] or [pool_fits()].
 #' @param exponentiate `TRUE` for ratios, `FALSE` for coefficients. The default is ratios wherever the model is known

@@ -119,7 +119,7 @@ The printout adds what else was chosen, in brackets:\tabular{ll}{
    shaped residuals \tab they are skewed, or heavy or light in the tails \cr
    unequal spread \tab the spread changes with the predictors \cr
    curved \tab the model has the squares of some complete predictors \cr
-   calibrated \tab a histogram corrects the shape of a non-normal variable that is in a term such as \code{log(x)} or \code{ns(x)} \cr
+   calibrated \tab a histogram corrects the shape of a non-normal variable in a term such as \code{log(x)} or \code{ns(x)} \cr
 }
 
 

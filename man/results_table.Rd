@@ -30,9 +30,9 @@ A data frame of text, of class \code{congenial_table}, for \code{knitr::kable()}
 \description{
 One row for each coefficient but the intercept, as text. A factor's reference level has a row too, and a column's
 \code{label} attribute replaces its name, also inside a term such as \code{log(x)}. A spline or polynomial has one row, with
-the p-value of its joint \link[=anova.congenial_pool]{Wald test}, so write \code{poly(x, 2)} rather than \code{x + I(x^2)}. A name in \code{labels} that the model lacks gives a
-warning. A coefficient that is aliased or has no finite estimate reads "not estimable".
-For the numbers, use \code{\link[=congenial_pool]{tidy()}}.
+the p-value of its joint \link[=anova.congenial_pool]{Wald test}, so write \code{poly(x, 2)} rather than \code{x + I(x^2)}. A name in
+\code{labels} that the model lacks gives a warning. A coefficient that is aliased or has no finite estimate reads
+"not estimable". For the numbers, use \code{\link[=congenial_pool]{tidy()}}.
 }
 \examples{
 imp <- impute_stochastic(Surv(time, status == 2) ~ age + log(chol) + factor(stage),

@@ -1,7 +1,7 @@
 three_clusters <- function(n) {
   x <- rnorm(n, sample(c(-2, 0, 2), n, TRUE), 0.4)
   full <- data.frame(x, y = rnorm(n, x + 0.3 * x^2))
-  list(full = full, data = transform(full, x = replace(x, runif(n) < plogis(0.4 * y - 1), NA)))
+  list(full = full, data = transform(full, x = replace(x, runif(n) < plogis(0.4 * full$y - 1), NA)))
 }
 
 test_that("a shape that no method has leaves a curve unbiased, unless a method is named", {
