@@ -2,7 +2,7 @@
 
 missing_codes <- local({
   nines <- 10^(2:7) - 1
-  long <- c(nines, nines - 1, nines - 2, nines / 9 * 8, nines / 9 * 7, nines + 0.9, nines + 0.99)
+  long <- c(nines, nines - 1, nines - 2, nines / 9 * 8, nines / 9 * 7, (10 * nines + 9) / 10, (100 * nines + 99) / 100)
   c(-(1:9), 7:9, long, -long)
 })
 
@@ -82,7 +82,7 @@ check_new_codes <- function(ranges, trained, table) {
     }
     codes <- intersect(ranges[, k], missing_codes[abs(missing_codes) >= 9])
     beyond <- pmax(trained[1L, k] - codes, codes - trained[2L, k]) / diff(trained[, k])
-    codes <- codes[beyond >= ifelse(abs(codes) == 9, 1, 0.2) | (codes < 0 & trained[1L, k] >= 0)]
+    codes <- codes[which(beyond >= ifelse(abs(codes) == 9, 1, 0.2) | (codes < 0 & trained[1L, k] >= 0))]
     if (length(codes) > 0L) {
       warn_of_codes(table$name[k], codes, "its values in training", trained[, k])
     }
