@@ -54,7 +54,7 @@ codes_at_end <- function(values, column, side) {
     apart <- if (sum(column %in% codes) > 1L) {
       steps[i - 1L] > max(steps[seq_len(i - 2L)]) * if (abs(values[i]) < 100) 3 else 1
     } else {
-      steps[i - 1L] > 2 * abs(values[i - 1L] - values[1L]) && abs(codes) > 9
+      steps[i - 1L] > 2 * abs(values[i - 1L] - values[1L]) && abs(codes) >= 99
     }
     by_sign <- values[i - 1L] >= 0 && all(codes < 0) && min(codes) <= -9 && length(codes) <= 3L
     if (apart || by_sign) {
