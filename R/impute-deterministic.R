@@ -189,27 +189,24 @@ expected_fills <- function(imputation, problem) {
 #' @noRd
 likeliest_values <- function(table, variables, expect, places) {
   values <- if (is.null(table$skips)) {
-    Map(
-      likeliest_value,
-      expected_by_variable(table, variables, expect),
-      table$levels[variables],
-      table$categorical[variables]
-    )
+    expected <- expected_by_variable(table, variables, expect, places)
+    Map(likeliest_value, expected, table$levels[variables], table$categorical[variables])
   } else {
-    likeliest_with_skips(table, variables, expect)[variables]
+    Map(`[`, likeliest_with_skips(table, variables, expect)[variables], places)
   }
-  lapply(seq_along(variables), function(i) check_filled(values[[i]][places[[i]]], table, variables[i]))
+  lapply(seq_along(variables), function(i) check_filled(values[[i]], table, variables[i]))
 }
 
+#' @inheritParams likeliest_values
 #' @return For each variable a matrix: of its expectation, or of the probabilities of its levels.
 #' @noRd
-expected_by_variable <- function(table, variables, expect) {
+expected_by_variable <- function(table, variables, expect, places = rep(list(TRUE), length(variables))) {
   nodes <- table$level_nodes[variables]
   numbers <- lengths(nodes) == 0L
   nodes[numbers] <- table$effective[variables[numbers]]
   expected <- expect(unlist(nodes))
   before <- cumsum(lengths(nodes)) - lengths(nodes)
-  lapply(seq_along(variables), function(i) expected[, before[i] + seq_along(nodes[[i]]), drop = FALSE])
+  lapply(seq_along(variables), function(i) expected[places[[i]], before[i] + seq_along(nodes[[i]]), drop = FALSE])
 }
 
 likeliest_value <- function(expected, levels, categorical) {

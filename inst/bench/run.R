@@ -1,7 +1,8 @@
 # Times the installed package beside its peers: Rscript run.R [WORKLOAD ...]
 #
 # Run it in this folder, on a quiet machine, with OPENBLAS_NUM_THREADS=1 and a package installed from its tarball.
-# Each time is the median of as many calls as fit in three seconds, after one to warm up if a call takes less.
+# Debian's OpenBLAS may not know a new processor: OPENBLAS_CORETYPE=SKYLAKEX then gives the peers AVX-512.
+# The package and its peers take turns of a second, or of one call, for seven rounds or until 30 seconds have passed.
 # A full run writes results/ratios.csv.
 
 # lintr does not follow source().
@@ -97,9 +98,10 @@ measure <- function(name) {
   set.seed(1)
   job <- workloads[[name]]
   input <- job$prepare()
-  ours <- seconds(job$ours, input)
   installed <- vapply(names(job$peers), function(peer) suppressMessages(requireNamespace(peer, quietly = TRUE)), NA)
-  theirs <- vapply(job$peers[installed], seconds, 1, input)
+  times <- in_turns(c(ours = job$ours, job$peers[installed]), input)
+  ours <- times[["ours"]]
+  theirs <- times[-1]
   peer <- names(which.min(theirs))
   row <- data.frame(workload = name, seconds = ours, peer = "not measured", peer_seconds = NA, target = job$target)
   if (length(peer) == 1) {

@@ -16,12 +16,22 @@ seconds <- function(job, input, budget = 3) {
   signif(first, 3)
 }
 
+#' The same for a list of jobs, which take turns so that drift in the machine meets them alike
+in_turns <- function(jobs, input) {
+  due <- Sys.time() + 30
+  times <- NULL
+  while (NROW(times) < 7 && Sys.time() < due) {
+    times <- rbind(times, vapply(jobs, seconds, 1, input, budget = 1))
+  }
+  apply(times, 2, median)
+}
+
 machine <- function() {
   session <- sessionInfo()
   c(
     session$R.version$version.string,
     paste("congenial", packageVersion("congenial"), "with", congenial:::core_kernels(), "kernels"),
-    paste("BLAS:", basename(dirname(session$BLAS)), basename(session$BLAS)),
+    paste("BLAS:", basename(dirname(session$BLAS)), basename(session$BLAS), Sys.getenv("OPENBLAS_CORETYPE")),
     paste("Cores:", parallel::detectCores())
   )
 }

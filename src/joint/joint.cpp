@@ -88,11 +88,15 @@ void Joint::set_parameters(const Vector& parameters) {
     row *= std::exp(-last);
   }
   precision_ = cross_product(whitener_, sequence(length(spec_.block)));
-  set_curved(curved_);
+  forget_patterns();
 }
 
 void Joint::set_curved(Flags curved) {
+  if (curved != curved_) forget_patterns();
   curved_ = std::move(curved);
+}
+
+void Joint::forget_patterns() {
   patterns_.clear();
   pattern_bytes_ = 0;
 }
@@ -194,7 +198,7 @@ void Joint::extend(Particles& particles, int head, Random* jitter) {
 }
 
 void Joint::find_patterns(Particles& particles) {
-  if (pattern_bytes_ > kMostPatternBytes) set_curved(curved_);
+  if (pattern_bytes_ > kMostPatternBytes) forget_patterns();
   const int rows = particles.frame.rows();
   // One bit for each member; past 64 members, a hash.
   std::vector<std::uint64_t> keys(rows, 0);

@@ -79,6 +79,7 @@ class Joint {
 
  private:
   void extend(Particles& particles, int head, Random* jitter);
+  void forget_patterns();
   void find_patterns(Particles& particles);
   void describe(Pattern& found, const Frame& frame, int row);
   void condition_block(Particles& particles) const;
