@@ -25,7 +25,8 @@
 #'   in [update()]. A term in an incomplete variable that the imputation lacked, such as `x` after `log(x)`, gives a
 #'   warning.
 #' @param robust `TRUE` for sandwich standard errors, scaled as by `sandwich::vcovCL()` or, for the Cox model, as
-#'   by `coxph()`. It is the default where there are weights or clusters.
+#'   by `coxph()`. It is the default where there are weights or clusters. The negative binomial model uses the observed
+#'   information and allows for its estimated dispersion, so its errors differ from those of `vcovCL()` on `glm.nb()`.
 #' @param cluster A one-sided formula that names a complete column of cluster identifiers. A `cluster()` term in
 #'   the formula does the same.
 #' @inheritParams impute_stochastic

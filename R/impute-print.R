@@ -53,7 +53,8 @@ print.congenial_imputation <- function(x, ...) {
 #' @param object The result of [impute_stochastic()] or [impute_deterministic()].
 #' @param ... Not used.
 #' @return A data frame with a row for each variable of the imputation: `variable`, `role`, the number of `gaps`,
-#'   their `share`, and the `method`, which is `NA` for a complete variable.
+#'   their `share`, and the `method`, which is `NA` for a complete variable. A cell is no gap where an observed
+#'   condition in `skip` says that it does not apply.
 #' @examples
 #' summary(impute_stochastic(Temp ~ Ozone + Solar.R + Wind, airquality, seed = 1))
 #' @export
@@ -61,7 +62,7 @@ summary.congenial_imputation <- function(object, ...) {
   table <- object$blueprint$table
   gaps <- lengths(object$gaps)
   for (k in which(table$applies > 0L)) {
-    gaps[k] <- sum(is_gap(object$data[[table$name[k]]])[data_rows(object, object$gaps[[k]])])
+    gaps[k] <- length(missing_rows(object, k))
   }
   method <- rep(NA_character_, length(gaps))
   method[gaps > 0L] <- vapply(which(gaps > 0L), describe_method, "", imputation = object)

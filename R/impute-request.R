@@ -48,6 +48,7 @@ check_not_bare <- function(x, arg = deparse1(substitute(x))) {
     return(x)
   }
   withCallingHandlers(x, error = function(error) {
+    error$call <- NULL
     refuse(
       "argument",
       "{.arg {arg}} must name its columns in a formula, such as {.code ~ w}.",
@@ -122,7 +123,7 @@ check_methods <- function(method, kind) {
   method <- as.list(method)
   for (one in method) {
     if (!is.function(one)) {
-      check_choice(one, all_methods, "method")
+      check_method_name(one)
     }
     if (kind == "deterministic" && (is.function(one) || one == "pmm")) {
       refuse(
@@ -136,6 +137,20 @@ check_methods <- function(method, kind) {
     }
   }
   method
+}
+
+check_method_name <- function(name) {
+  if (!rlang::is_string(name, all_methods)) {
+    refuse(
+      "argument",
+      c(
+        "Each {.arg method} must be a function, or one of {.val {all_methods}}.",
+        i = if (rlang::is_string(name)) "{.val {name}} is none of them.",
+        i = "For a method of mice, give its function, as in {.code list(x = mice::mice.impute.cart)}."
+      ),
+      argument = "method"
+    )
+  }
 }
 
 check_models <- function(models) {
@@ -160,7 +175,11 @@ check_bounds <- function(bounds) {
 check_skip <- function(skip) {
   is_rule <- function(x) inherits(x, "formula") && length(x) == 3L
   if (!is.list(skip) || !has_distinct_names(skip) || !all(vapply(skip, is_rule, NA))) {
-    refuse_argument(skip, "skip", "a named list of formulas, such as list(cigarettes = smoker == \"no\" ~ 0)")
+    refuse_argument(
+      skip,
+      "skip",
+      "a named list of formulas condition ~ value, such as list(cigarettes = smoker == \"no\" ~ 0)"
+    )
   }
   skip
 }

@@ -55,12 +55,9 @@ in_words <- function(words) {
 report_gaps <- function(imputation, variables, analysed) {
   rows <- count_rows(imputation)
   records <- paste0(counted_noun(rows, "record"), analysed)
-  table <- imputation$blueprint$table
   incomplete <- variables[variables$gaps > 0L, ]
-  open <- lapply(match(incomplete$variable, table$name), function(k) {
-    gaps <- imputation$gaps[[k]]
-    if (table$applies[k] > 0L) gaps[is_gap(imputation$data[[table$name[k]]])[data_rows(imputation, gaps)]] else gaps
-  })
+  open <- lapply(match(incomplete$variable, imputation$blueprint$table$name), missing_rows, imputation = imputation)
+  skips <- imputation$arguments$skip
   count <- length(unique(unlist(open)))
   counts <- sprintf("%s in %s (%s)", incomplete$variable, format_tally(incomplete$gaps), format_share(incomplete$share))
   c(
@@ -68,6 +65,12 @@ report_gaps <- function(imputation, variables, analysed) {
       "We excluded %s with %s.",
       vapply(imputation$left_out, counted_noun, "", "record"),
       names(imputation$left_out)
+    ),
+    sprintf(
+      "Where %s, %s was set to %s.",
+      vapply(skips, function(rule) deparse1(rule[[2L]]), ""),
+      names(skips),
+      vapply(skips, function(rule) deparse1(rule[[3L]]), "")
     ),
     if (count == 0L) {
       sprintf("No value was missing in the %s, so none was imputed.", records)
@@ -194,19 +197,12 @@ report_models <- function(imputation, variables) {
   by_method <- vapply(split(incomplete$variable, factor(methods, unique(methods))), in_words, "")
   auxiliary <- variables$variable[variables$role == "auxiliary"]
   weights <- imputation$arguments$weights
-  skips <- imputation$arguments$skip
   c(
     if (!identical(imputation$imported$iterations > 0, FALSE)) {
       paste0("We imputed ", paste(by_method, "by", names(by_method), collapse = "; "), ".")
     },
     sprintf("The imputation also used %s.", in_words(setdiff(auxiliary, weights))),
     sprintf("The imputation allowed for the weights in %s.", weights),
-    sprintf(
-      "Where %s, %s was set to %s.",
-      vapply(skips, function(rule) deparse1(rule[[2L]]), ""),
-      names(skips),
-      vapply(skips, function(rule) deparse1(rule[[3L]]), "")
-    ),
     sprintf("The models were fitted separately in each group of %s.", imputation$blueprint$by),
     report_bounds(imputation$arguments$bounds, incomplete$variable[!grepl("limit of|restricted to", methods)])
   )

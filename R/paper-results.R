@@ -20,7 +20,7 @@
 #' results_table(fit_analysis(imp), labels = c(age = "Age, per year", stage = "Stage"))
 #' @export
 results_table <- function(fit, exponentiate = NULL, level = 0.95, digits = 2, labels = NULL) {
-  ratio <- families[[check_pool(fit)$family %||% "gaussian"]]$ratio
+  ratio <- ratio_name(check_pool(fit))
   exponentiate <- check_flag(exponentiate %||% !is.null(ratio), "exponentiate")
   digits <- check_whole(digits, min = 0L, max = 10L)
   check_labels_argument(labels)
@@ -146,6 +146,9 @@ observed_factor <- function(fit, expr, data) {
 #' @noRd
 format_intervals <- function(estimate, low, high, digits) {
   digits <- pmax(digits, telling_decimals(estimate, low, high))
+  # A limit just below zero would read -0.00.
+  hidden <- pmax(ifelse(low < 0, low, -Inf), ifelse(high < 0, high, -Inf))
+  digits <- as.integer(pmax(digits, pmin(ceiling(-log10(-1.99 * hidden)), digits + 2L), na.rm = TRUE))
   number <- function(x) ifelse(abs(x) < 1e7, sprintf("%.*f", digits, x), sprintf("%.1e", x))
   text <- sprintf("%s (%s to %s)", number(estimate), number(low), number(high))
   replace(text, is.na(estimate), "not estimable")

@@ -43,7 +43,7 @@ pooled_descriptives <- function(imputation, variables, by, weights) {
       level = if (count > 0L) column$levels else NA_character_,
       group = rep(groups, each = max(1L, count)),
       means,
-      unfilled = sum(column$gaps) > length(column$open)
+      unfilled = column$unfilled
     )
   })
   do.call(rbind, parts)
@@ -53,8 +53,9 @@ pooled_descriptives <- function(imputation, variables, by, weights) {
 #' @param rows Integer vector, the rows of the data to describe.
 #' @param cells The column's element of `imputed_cells()`, or `NULL`.
 #' @param is_grouping Flag. If so, the column has levels however many values it has, and one for unfilled gaps.
-#' @return A list: the `values` in those rows, which are codes if there are `levels`; which of them are `gaps`; the
-#'   places of those that were imputed, `open`; and their `fills`, a matrix with a column for each data set.
+#' @return A list: the `values` in those rows, which are codes if there are `levels`; which of them are `gaps`, and
+#'   whether any is `unfilled`; the places of the cells that were filled, `open`; and their `fills`, a matrix with a
+#'   column for each data set.
 #' @noRd
 described_column <- function(imputation, name, rows, cells, is_grouping = FALSE) {
   column <- imputation$data[[name]]
@@ -66,6 +67,8 @@ described_column <- function(imputation, name, rows, cells, is_grouping = FALSE)
   pieces <- c(list(plain(column)[rows]), lapply(cells$values, function(x) plain(x)[!is.na(open)]))
   open <- open[!is.na(open)]
   gaps <- is.na(pieces[[1L]])
+  unfilled <- sum(gaps) > length(open)
+  gaps[match(data_rows(imputation, skipped_rows(imputation, name)), rows, 0L)] <- FALSE
   values <- unlist(lapply(pieces, unclass), use.names = FALSE)
   distinct <- unique(values)
   table <- imputation$blueprint$table
@@ -79,12 +82,12 @@ described_column <- function(imputation, name, rows, cells, is_grouping = FALSE)
     values <- as.integer(codes)[match(values, distinct)]
     levels <- level_labels(levels(codes), column)
   }
-  if (is_grouping && sum(gaps) > length(open)) {
+  if (is_grouping && unfilled) {
     levels <- c(levels, "(missing)")
     values[is.na(values)] <- length(levels)
   }
   fills <- matrix(values[-seq_along(rows)], length(open), imputation$m)
-  list(values = values[seq_along(rows)], levels = levels, gaps = gaps, open = open, fills = fills)
+  list(values = values[seq_along(rows)], levels = levels, gaps = gaps, unfilled = unfilled, open = open, fills = fills)
 }
 
 #' @param codes Character vector: a factor's codes, or another column's values, which may have labels.

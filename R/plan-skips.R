@@ -30,11 +30,12 @@ read_skips <- function(skip, table, columns) {
     if (!is.logical(skipped) || length(skipped) != length(inputs[[1L]])) {
       refuse_skip(name, "must have a condition that is true or false in each row")
     }
+    check_compared_values(formula[[2L]], values, environment(formula), name)
     skipped[is.na(Reduce(`+`, inputs))] <- NA
     x <- columns[[rule$variable]]
     rule$value <- skip_value(formula, table$codec[[rule$variable]], name)
     rule$ambiguous <- any(!skipped & x == rule$value, na.rm = TRUE)
-    split <- split_skipped(rule, x, skipped, name)
+    split <- split_skipped(rule, x, skipped, table)
     # Where skipped cells were left blank, a blank makes it likelier that a missing condition holds.
     silent <- split$evidence == evidence_codes[["none"]]
     rule$telling <- any(silent & is.na(skipped)) && isTRUE(mean(silent[which(skipped)]) > 0.5)
@@ -47,6 +48,39 @@ read_skips <- function(skip, table, columns) {
 }
 
 refuse_skip <- function(name, cause) refuse("skip", "The rule that skips {.var {name}} {cause}.", column = name)
+
+#' Find the values that a condition compares with a column that lacks them
+#'
+#' A mistyped level would have the skipped cells imputed. Plain text or numbers may lack a value by chance.
+#' @param values Named list of the condition's columns.
+#' @noRd
+check_compared_values <- function(expr, values, env, name) {
+  parts <- as.list(expr)[-1L]
+  for (part in Filter(is.call, parts)) {
+    check_compared_values(part, values, env, name)
+  }
+  varies <- vapply(parts, function(part) any(all.vars(part) %in% names(values)), NA)
+  if (!rlang::is_call(expr, c("==", "!=", "%in%")) || sum(varies) != 1L || !is.symbol(parts[varies][[1L]])) {
+    return(invisible())
+  }
+  input <- as.character(parts[varies][[1L]])
+  known <- levels(values[[input]]) %||% sort(unique(values[[input]]))
+  given <- evaluate_term(parts[!varies][[1L]], list(), env)
+  absent <- if (!is.object(known)) setdiff(given, c(known, NA))
+  # Of a range of numbers, some may well be absent.
+  if (length(absent) > 0L && (is.character(known) || all(given %in% absent))) {
+    mistyped <- is.character(absent) && (!is.character(known) || any(plain_labels(absent) %in% plain_labels(known)))
+    signal <- if (is.factor(values[[input]]) || mistyped) refuse else caution
+    signal(
+      "skip",
+      c(
+        "The rule that skips {.var {name}} compares {.var {input}} with {.val {absent}}, which it never is.",
+        i = "{.var {input}} has the values {.val {known}}."
+      ),
+      column = name
+    )
+  }
+}
 
 skip_value <- function(formula, codec, name) {
   value <- evaluate_term(formula[[3L]], list(), environment(formula))
@@ -62,10 +96,13 @@ skip_value <- function(formula, codec, name) {
 #' @param skipped Logical vector, `NA` where the condition is not observed.
 #' @return A list: the `values` that apply, and the `evidence`.
 #' @noRd
-split_skipped <- function(rule, x, skipped, name) {
+split_skipped <- function(rule, x, skipped, table) {
   differs <- which(x != rule$value)
   if (any(clash <- skipped[differs] %in% TRUE)) {
-    refuse_skip(name, paste("is broken in", counted_noun(sum(clash), "row"), "with another value"))
+    shown <- as.character(decode_column(c(rule$value, x[differs][clash][1L]), table$codec[[rule$variable]]))
+    inputs <- in_words(table$name[rule$inputs])
+    cause <- sprintf("the condition on %s holds, but the value is %s and not %s", inputs, shown[2L], shown[1L])
+    refuse_skip(table$name[rule$variable], paste0("is broken in ", counted_noun(sum(clash), "row"), ": ", cause))
   }
   shows_skip <- if (!rule$ambiguous) which(x == rule$value)
   evidence <- rep(evidence_codes[["none"]], length(x))
@@ -165,52 +202,4 @@ modelled_table <- function(table) {
     }
   }
   table
-}
-
-#' Blank the cells of new rows that do not apply, and add their evidence
-#' @param columns List of encoded columns, `NULL` for those that were not read.
-#' @param rows Their number of rows.
-#' @noRd
-follow_skips <- function(columns, table, rows) {
-  for (name in names(table$skips)) {
-    rule <- table$skips[[name]]
-    columns[[rule$evidence]] <- rep(evidence_codes[["none"]], rows)
-    if (rows == 0L || is.null(columns[[rule$variable]])) {
-      next
-    }
-    if (any(unread <- lengths(columns[rule$inputs]) == 0L)) {
-      refuse_skip(name, paste("needs", toString(table$name[rule$inputs[unread]]), "to be available too"))
-    }
-    split <- split_skipped(rule, columns[[rule$variable]], is_skipped(rule, table, columns), name)
-    columns[c(rule$variable, rule$evidence)] <- split
-  }
-  columns
-}
-
-#' Deterministic fills that obey the rules
-#'
-#' A variable follows the filled condition: it has the skipped value, or else its expectation given that it applies.
-#'
-#' @param variables Integer vector.
-#' @param expect Function from nodes to the matrix of their expectations.
-#' @return A list over all variables, with values for `variables` and their conditions in every row of that matrix.
-#' @noRd
-likeliest_with_skips <- function(table, variables, expect) {
-  for (rule in rev(table$skips)) {
-    if (rule$variable %in% variables) variables <- union(variables, rule$inputs)
-  }
-  rules <- Filter(function(rule) rule$variable %in% variables, table$skips)
-  expected <- expected_by_variable(table, variables, expect)
-  applies <- if (length(rules) > 0L) expect(table$applies[vapply(rules, `[[`, 1L, "variable")])
-  columns <- vector("list", length(table$name))
-  columns[variables] <- Map(likeliest_value, expected, table$levels[variables], table$categorical[variables])
-  for (i in seq_along(rules)) {
-    rule <- rules[[i]]
-    k <- rule$variable
-    when_skipped <- if (table$categorical[k]) table$levels[[k]] == rule$value else rule$value
-    given <- (expected[[match(k, variables)]] - outer(1 - applies[, i], when_skipped)) / applies[, i]
-    columns[[k]] <- likeliest_value(given, table$levels[[k]], table$categorical[k])
-    columns[[k]][which(applies[, i] < 1e-8 | is_skipped(rule, table, columns))] <- rule$value
-  }
-  columns
 }

@@ -73,8 +73,12 @@ pool_fits <- function(fits, df = NULL) {
 }
 
 rows_used <- function(fit) {
-  rows <- if (inherits(fit, "coxph")) fit$n else quietly(stats::nobs(fit)) %||% quietly(nrow(stats::fitted(fit)))
-  as.integer(rows %||% NA)[1L]
+  if (inherits(fit, "coxph")) {
+    return(as.integer(fit$n))
+  }
+  # For a model of categories, nobs() is the sum of the weights.
+  fitted <- quietly(stats::fitted(fit))
+  as.integer(if (is.matrix(fitted)) sum(!is.na(fitted[, 1L])) else quietly(stats::nobs(fit)) %||% NA)[1L]
 }
 
 #' @param values Matrix of estimates, with a column for each fit.
@@ -161,6 +165,8 @@ estimates_of <- function(fit) {
   )
 }
 
+thresholds_of <- function(fit) if (inherits(fit, c("polr", "svyolr"))) fit$zeta
+
 # Coefficients of different knots or centres cannot be averaged.
 check_same_bases <- function(fits) {
   bases <- lapply(fits, function(fit) as.list(attr(quietly(stats::terms(fit)), "predvars")))
@@ -186,6 +192,20 @@ reference_family <- function(fit) {
   if (isTRUE(family$family %in% names(families)) && family$link == families[[family$family]]$link) family$family
 }
 
+#' What a pooled fit's coefficients are the logs of, or `NULL` if that is not known
+#' @noRd
+ratio_name <- function(pooled) {
+  fit <- pooled$fits[[1L]]
+  family <- if (inherits(fit, c("glm", "glmerMod"))) stats::family(fit)
+  kindred <- if (!is.null(thresholds_of(fit)) && fit$method == "logistic") {
+    "ordinal"
+  } else if (!is.null(family)) {
+    name <- sub("^Negative Binomial.*", "negbin", sub("^quasi", "", family$family))
+    if (identical(families[[name]]$link, family$link)) name
+  }
+  families[[pooled$family %||% kindred %||% "gaussian"]]$ratio
+}
+
 plain_formula <- function(fit) {
   formula <- quietly(stats::formula(fit))
   if (inherits(formula, "formula")) {
@@ -202,7 +222,7 @@ terms_of <- function(fit, names) {
   assign <- attr(design, "assign")[match(if (inherits(fit, c("multinom", "mlm"))) own else names, colnames(design))]
   labels <- attr(quietly(stats::terms(fit)), "term.labels")
   if (length(assign) == 0L || is.null(labels) || all(is.na(assign))) {
-    labels <- setdiff(names, "(Intercept)")
+    labels <- setdiff(names, c("(Intercept)", names(thresholds_of(fit))))
     assign <- match(names, labels)
   }
   list(labels = labels, assign = replace(assign, is.na(assign), 0L))

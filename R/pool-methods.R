@@ -136,7 +136,7 @@ summary.congenial_pool <- function(object, level = 0.95, exponentiate = FALSE, .
     level = check_fraction(level),
     kind = object$kind,
     estimate = if (check_flag(exponentiate)) {
-      families[[object$family %||% "gaussian"]]$ratio %||% "exp(estimate)"
+      ratio_name(object) %||% "exp(estimate)"
     } else {
       "estimate"
     },

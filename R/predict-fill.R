@@ -7,6 +7,9 @@
 #' fills are independent draws for each row, from parametric models, also for a variable that was imputed by
 #' matching.
 #'
+#' To predict the outcome, give [`predict()`][predict.congenial_fit] of the fit the rows with their gaps. It averages
+#' over what is missing, where a deterministic fill of a category, and of what it skips, follows the likeliest level.
+#'
 #' @param object The result of [impute_stochastic()] or [impute_deterministic()].
 #' @param newdata A data frame with every predictor. A column that is all `NA` may have any type.
 #' @param available A one-sided formula of the auxiliary variables that are known when a prediction is made. The

@@ -2,7 +2,7 @@
 #'
 #' An imputation assumes that the missing values are like the observed ones, given the other variables. A shift, or
 #' delta adjustment, assumes instead that they differ by a stated amount. Only imputed cells of the named variables
-#' move: the other variables are not drawn again.
+#' move: the other variables are not drawn again. So a shift of an auxiliary variable does not reach the analysis.
 #'
 #' @section Numbers:
 #' The shift is added, in the variable's units. To move it on another scale, name an invertible function of it:
@@ -52,10 +52,26 @@ shift_imputation <- function(imputation, shift, by = NULL, seed = NULL) {
       argument = "shift"
     )
   }
+  table <- imputation$blueprint$table
+  auxiliary <- intersect(shifted_columns(plan), table$name[table$role == roles[["auxiliary"]]])
+  if (length(auxiliary) > 0L && !is.null(imputation$blueprint$outcome)) {
+    caution(
+      "inert",
+      c("Shifting {.var {auxiliary}} leaves the stated analysis as it is.", i = inert_shift_cause),
+      column = auxiliary
+    )
+  }
   shifted <- apply_shift(imputation, plan, unlist(plan$deltas))
   warn_of_stops(shifted$shift$table, plan)
   shifted
 }
+
+inert_shift_cause <- "A shift does not draw the other variables again, so shift one that the analysis uses."
+
+#' @param plan A list with the `targets` of a shift.
+#' @return A character vector, named as the shifts are.
+#' @noRd
+shifted_columns <- function(plan) vapply(plan$targets, `[[`, "", "column")
 
 #' All that does not depend on the size of the shift, the random numbers included
 #' @param env The environment in which the outcome's expression and the names of `shift` are evaluated.
@@ -73,13 +89,13 @@ plan_shift <- function(imputation, shift, by, seed, env) {
   }
   plan <- read_shift(shift, unique(groups))
   seed <- seed %||% sample.int(.Machine$integer.max, 1L)
-  targets <- with_optional_seed(seed, sapply(names(shift), shift_target, imputation, groups, env, simplify = FALSE))
-  columns <- vapply(targets, `[[`, "", "column", USE.NAMES = FALSE)
+  plan$targets <- with_optional_seed(seed, Map(shift_target, names(shift), MoreArgs = list(imputation, groups, env)))
+  columns <- unname(shifted_columns(plan))
   if (anyDuplicated(columns)) {
     twice <- columns[anyDuplicated(columns)]
     refuse("argument", "{.arg shift} moves {.var {twice}} on more than one scale.", argument = "shift", column = twice)
   }
-  c(plan, list(targets = targets, by = by, seed = seed, env = env))
+  c(plan, list(by = by, seed = seed, env = env))
 }
 
 #' @param groups `NULL`, or a character vector of the values of `by`.
@@ -132,7 +148,7 @@ shift_target <- function(name, imputation, groups, env) {
     k = k,
     column = table$name[k],
     group = groups[rows],
-    counted = if (table$applies[k] > 0L) is_gap(imputation$data[[table$name[k]]])[rows] else TRUE,
+    counted = imputation$gaps[[k]] %in% missing_rows(imputation, k),
     scale = if (in_odds) "log odds" else "value",
     measure = if (in_odds) function(fills) replace(fills, TRUE, match(fills, table$levels[[k]])) else scale$forward,
     move = if (in_odds) level_mover(imputation, k, uniform) else number_mover(imputation, k, uniform, scale)

@@ -56,6 +56,7 @@ tipping_point <- function(
     refuse("limit", "{.arg shift} has over 100,000 combinations.", argument = "shift")
   }
   fit <- check_pool(analysis(imputation), "analysis(imputation)")
+  check_shifts_reach(imputation, plan, analysis, fit)
   warn_of_doubts(fit)
   terms <- estimable_names(fit)
   term <- check_choice(term %||% c(setdiff(terms, "(Intercept)"), terms)[1L], terms, "term")
@@ -106,11 +107,30 @@ tipping_point <- function(
       unshifted = reported(unshifted),
       axes = labels,
       varying = varying,
-      ratio = if (exponentiate) families[[fit$family %||% "gaussian"]]$ratio %||% "exponentiated coefficient"
+      ratio = if (exponentiate) ratio_name(fit) %||% "exponentiated coefficient"
     ),
     tipping = if (sum(varying) == 1L) find_tipping(grid[[which(varying)]], table, unshifted, null, result_at),
     class = c("congenial_tipping", "data.frame")
   )
+}
+
+#' Refuse a shift that cannot move the analysis, which would pass for a robust conclusion
+#' @param plan What `plan_shift()` returns.
+#' @param fit The `analysis` with no shift. It may reach a column that its formula does not name.
+#' @noRd
+check_shifts_reach <- function(imputation, plan, analysis, fit) {
+  columns <- shifted_columns(plan)
+  largest <- vapply(plan$deltas, function(deltas) deltas[which.max(abs(deltas))], 1)
+  for (name in names(columns)[!columns %in% all.vars(fit$formula)]) {
+    deltas <- largest * (plan$variable == name)
+    if (any(deltas != 0) && identical(analysis(apply_shift(imputation, plan, deltas))$estimate, fit$estimate)) {
+      refuse(
+        "shift",
+        c("The analysis does not depend on the imputed {.var {columns[[name]]}}.", i = inert_shift_cause),
+        column = columns[[name]]
+      )
+    }
+  }
 }
 
 #' @param table A data frame with intervals.

@@ -20,7 +20,8 @@ in \code{\link[=update]{update()}}. A term in an incomplete variable that the im
 warning.}
 
 \item{robust}{\code{TRUE} for sandwich standard errors, scaled as by \code{sandwich::vcovCL()} or, for the Cox model, as
-by \code{coxph()}. It is the default where there are weights or clusters.}
+by \code{coxph()}. It is the default where there are weights or clusters. The negative binomial model uses the observed
+information and allows for its estimated dispersion, so its errors differ from those of \code{vcovCL()} on \code{glm.nb()}.}
 
 \item{cluster}{A one-sided formula that names a complete column of cluster identifiers. A \code{cluster()} term in
 the formula does the same.}

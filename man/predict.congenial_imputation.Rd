@@ -29,6 +29,9 @@ need not be there. Any pattern of gaps works, also in a column that was complete
 Columns are matched by name, and levels by label. A deterministic fill depends on its own row alone. Stochastic
 fills are independent draws for each row, from parametric models, also for a variable that was imputed by
 matching.
+
+To predict the outcome, give \code{\link[=predict.congenial_fit]{predict()}} of the fit the rows with their gaps. It averages
+over what is missing, where a deterministic fill of a category, and of what it skips, follows the likeliest level.
 }
 \examples{
 imp <- impute_deterministic(Temp ~ Ozone + Wind, airquality[1:100, ], auxiliary = ~Solar.R)

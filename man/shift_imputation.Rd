@@ -26,7 +26,7 @@ the outcome (\code{NA} if there is no single one).
 \description{
 An imputation assumes that the missing values are like the observed ones, given the other variables. A shift, or
 delta adjustment, assumes instead that they differ by a stated amount. Only imputed cells of the named variables
-move: the other variables are not drawn again.
+move: the other variables are not drawn again. So a shift of an auxiliary variable does not reach the analysis.
 }
 \section{Numbers}{
 

@@ -13,7 +13,8 @@
 }
 \value{
 A data frame with a row for each variable of the imputation: \code{variable}, \code{role}, the number of \code{gaps},
-their \code{share}, and the \code{method}, which is \code{NA} for a complete variable.
+their \code{share}, and the \code{method}, which is \code{NA} for a complete variable. A cell is no gap where an observed
+condition in \code{skip} says that it does not apply.
 }
 \description{
 What was imputed, and how

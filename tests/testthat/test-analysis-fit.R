@@ -223,3 +223,15 @@ test_that("separation is warned of, and bad input is refused", {
   expect_error(analyse(y ~ x, robust = NA), class = "congenial_error_argument")
   expect_error(analyse(y ~ x, cluster = ~nowhere), class = "congenial_error")
 })
+
+test_that("clustered negative binomial errors are a sandwich of the observed information", {
+  skip_if_not_installed("MASS")
+  reference <- MASS::glm.nb(count ~ x + z, data, control = exactly)
+  estimate <- c(coef(reference), log(reference$theta))
+  design <- model.matrix(reference)
+  heights <- function(p) dnbinom(data$count, exp(p[4L]), mu = exp(c(design %*% p[1:3])), log = TRUE)
+  scores <- apply(1e-5 * diag(4L), 2L, function(step) (heights(estimate + step) - heights(estimate - step)) / 2e-5)
+  influence <- rowsum(scores, data$site) %*% solve(optimHess(estimate, function(p) -sum(heights(p))))
+  expected <- unname(crossprod(influence))[1:3, 1:3] * 25 / 24
+  expect_same_fit(analyse(count ~ x + z, "negbin", cluster = ~site), reference, 1e-5, expected)
+})

@@ -59,3 +59,18 @@ test_that("a product's rows are labelled by their levels, wherever the factors s
     expect_identical(utils::tail(results_table(fit)$Level, 4L), c("f:1", "f:1, b", "f:1, c", ""))
   }
 })
+
+test_that("quasi-likelihood, negative binomial and ordinal fits of other packages get their ratios", {
+  skip_if_not_installed("MASS")
+  heading <- function(fit) names(results_table(pool_fits(lapply(fixed_completions(), fit))))[2L]
+  expect_match(heading(function(d) glm(event ~ x, quasibinomial, d)), "Odds ratio")
+  expect_match(heading(function(d) glm(event ~ x, quasibinomial("probit"), d)), "Estimate")
+  expect_match(heading(function(d) glm(count ~ x, quasipoisson, d)), "Rate ratio")
+  expect_match(heading(function(d) MASS::glm.nb(count ~ x, d)), "Rate ratio")
+  expect_match(heading(function(d) MASS::polr(grade ~ x, d, Hess = TRUE)), "Odds ratio")
+  expect_match(heading(function(d) MASS::polr(grade ~ x, d, Hess = TRUE, method = "probit")), "Estimate")
+})
+
+test_that("a limit just below zero shows a digit", {
+  expect_identical(format_intervals(0.03, -0.0031, 0.0631, 2L), "0.030 (-0.003 to 0.063)")
+})

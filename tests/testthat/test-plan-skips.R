@@ -53,3 +53,34 @@ test_that("a broken rule is refused", {
   imp <- impute_deterministic(y ~ amount + z, data, skip = smoking_rules["amount"])
   expect_refusal(predict(imp, data.frame(habit = "never", amount = 20, z = 0)), "skip", "amount")
 })
+
+test_that("a rule that names a value which its column lacks does not pass in silence", {
+  data <- smoking_data(skipped = NA)
+  text <- transform(data, habit = as.character(habit))
+  impute <- function(data, rule) impute_stochastic(y ~ amount + z, data, skip = list(amount = rule), m = 2L)
+  expect_refusal(impute(data, habit == "Never" ~ 0), "skip", c("Never", "former"))
+  expect_refusal(impute(data, z < 9 & habit %in% c("never", "nevr") ~ 0), "skip", "nevr")
+  expect_refusal(impute(data, 1 == habit ~ 0), "skip", "habit")
+  expect_refusal(impute(text, habit == "never " ~ 0), "skip", "habit")
+  expect_warning(impute(text, habit == "no" ~ 0), "habit", class = "congenial_warning_skip")
+  coded <- transform(data, habit = as.integer(habit))
+  expect_refusal(impute(coded, habit == "never" ~ 0), "skip", "habit")
+  expect_warning(impute(coded, habit == 0 ~ 0), "habit", class = "congenial_warning_skip")
+  expect_no_condition(impute(coded, habit %in% 0:1 ~ 0), class = "congenial_warning_skip")
+  levels(data$habit) <- c(levels(data$habit), "refused")
+  expect_no_condition(impute(data, habit %in% c("never", "refused") ~ 0), class = "congenial_warning_skip")
+})
+
+test_that("a cell that is known to be skipped is counted as no gap, however it was coded", {
+  for (skipped in c(0, NA)) {
+    data <- smoking_data(skipped = skipped)
+    data$y[1:9] <- NA
+    missing <- is.na(data$amount) & !data$habit %in% "never"
+    imp <- impute_stochastic(y ~ amount + z, data, skip = smoking_rules["amount"], m = 2L, seed = 1L)
+    expect_identical(with(summary(imp), gaps[variable == "amount"]), sum(missing))
+    expect_equal(descriptive_table(imp, ~amount, text = FALSE)$missing, sum(missing))
+    expect_equal(shift_imputation(imp, list(amount = 1))$shift$table$cells, sum(missing))
+    expect_match(methods_paragraph(imp), sprintf("amount in %d ", sum(missing)))
+    expect_match(methods_paragraph(imp), sprintf(", %d \\(", sum(missing | is.na(data$habit) | is.na(data$y))))
+  }
+})

@@ -93,3 +93,19 @@ test_that("fits that ignore the imputation are refused, and dropped rows are sta
   expect_no_match(methods_paragraph(imp, pooled), "153 records analysed")
   expect_no_match(describe_fit(pool_fits(with(imp, lm(Temp ~ Wind)))), "dropped")
 })
+
+test_that("the rows of a weighted ordinal fit are not the sum of its weights", {
+  skip_if_not_installed("MASS")
+  fits <- lapply(fixed_completions(), function(d) MASS::polr(grade ~ x, d, weights = site, Hess = TRUE))
+  expect_identical(nobs(pool_fits(fits)), 80L)
+})
+
+test_that("the thresholds of svyolr() are pooled, and are no odds ratios", {
+  skip_if_not_installed("survey")
+  fits <- lapply(fixed_completions(), function(d) {
+    survey::svyolr(grade ~ x, survey::svydesign(~site, weights = ~w, data = d))
+  })
+  pooled <- pool_fits(fits)
+  expect_equal(tidy(pooled)$estimate, unname(rowMeans(sapply(fits, coef))))
+  expect_identical(results_table(pooled)$Variable, "x")
+})

@@ -78,3 +78,13 @@ test_that("a logged predictor tips on its own scale, and ratios are reported on 
   expect_error(tipping_point(imp, shift, null = 0, exponentiate = TRUE), class = "congenial_error_argument")
   expect_error(tipping_point(imp, shift, exponentiate = NA), class = "congenial_error_argument")
 })
+
+test_that("a shift that cannot reach the analysis does not pass for a robust conclusion", {
+  imp <- impute_stochastic(Temp ~ Ozone, airquality, auxiliary = ~Solar.R, m = 3L, seed = 1L)
+  expect_refusal(tipping_point(imp, list(Ozone = 0:1, Solar.R = 0:1)), "shift", "Solar.R")
+  expect_warning(shift_imputation(imp, list(Solar.R = 5)), "Solar.R", class = "congenial_warning_inert")
+  renamed <- function(imp) {
+    pool_fits(lapply(completed(imp, "all"), function(d) lm(y ~ x, list(y = d$Temp, x = d[[2L]]))))
+  }
+  expect_length(unique(tipping_point(imp, list(Solar.R = c(0, 50)), analysis = renamed)$estimate), 2L)
+})
