@@ -43,6 +43,8 @@ follow_skips <- function(columns, table, rows) {
 #' Deterministic fills that obey the rules
 #'
 #' A variable follows the filled condition: it has the skipped value, or else its expectation given that it applies.
+#' A number's fill, such as 0.1 for a 0/1 column, does not decide a condition. So under a numeric condition a number
+#' keeps its plain expectation, and a category is skipped where that is the likelier.
 #'
 #' @param variables Integer vector.
 #' @param expect Function from nodes to the matrix of their expectations.
@@ -62,8 +64,12 @@ likeliest_with_skips <- function(table, variables, expect) {
     k <- rule$variable
     when_skipped <- if (table$categorical[k]) table$levels[[k]] == rule$value else rule$value
     given <- (expected[[match(k, variables)]] - outer(1 - applies[, i], when_skipped)) / applies[, i]
-    columns[[k]] <- likeliest_value(given, table$levels[[k]], table$categorical[k])
-    columns[[k]][which(applies[, i] < 1e-8 | is_skipped(rule, table, columns))] <- rule$value
+    decided <- all(table$categorical[rule$inputs])
+    if (decided || table$categorical[k]) {
+      columns[[k]] <- likeliest_value(given, table$levels[[k]], table$categorical[k])
+    }
+    least <- if (!decided && table$categorical[k]) 0.5 else 1e-8
+    columns[[k]][which(applies[, i] < least | is_skipped(rule, table, columns))] <- rule$value
   }
   columns
 }

@@ -21,17 +21,22 @@ read_skips <- function(skip, table, columns) {
     rule <- list(variable = match(name, table$name), inputs = match(used_names(formula[[2L]]), table$name, 0L))
     rule$inputs <- rule$inputs[rule$inputs > 0L]
     later <- setdiff(names(skip), names(read$rules))
-    if (is.na(rule$variable) || length(rule$inputs) == 0L || any(table$name[rule$inputs] %in% later)) {
-      refuse_skip(name, "must have a condition in other predictors or auxiliary variables, whose own rules come first")
+    if (is.na(rule$variable) || length(rule$inputs) == 0L || rule$variable %in% rule$inputs) {
+      refuse_skip(name, "must have a condition in other predictors or auxiliary variables")
+    }
+    if (length(later <- intersect(later, table$name[rule$inputs])) > 0L) {
+      refuse_skip(name, paste("must come after the rule for", in_words(later)))
     }
     inputs <- columns[rule$inputs]
-    values <- stats::setNames(Map(decode_column, inputs, table$codec[rule$inputs]), table$name[rule$inputs])
+    values <- term_inputs(formula[[2L]], inputs, table, rule$inputs)
     skipped <- evaluate_term(formula[[2L]], values, environment(formula))
     if (!is.logical(skipped) || length(skipped) != length(inputs[[1L]])) {
       refuse_skip(name, "must have a condition that is true or false in each row")
     }
-    check_compared_values(formula[[2L]], values, environment(formula), name)
     skipped[is.na(Reduce(`+`, inputs))] <- NA
+    if (check_compared_values(formula[[2L]], values, environment(formula), name) && !any(skipped, na.rm = TRUE)) {
+      caution("skip", "The condition that skips {.var {name}} holds in no row: check it.", column = name)
+    }
     x <- columns[[rule$variable]]
     rule$value <- skip_value(formula, table$codec[[rule$variable]], name)
     rule$ambiguous <- any(!skipped & x == rule$value, na.rm = TRUE)
@@ -40,6 +45,9 @@ read_skips <- function(skip, table, columns) {
     silent <- split$evidence == evidence_codes[["none"]]
     rule$telling <- any(silent & is.na(skipped)) && isTRUE(mean(silent[which(skipped)]) > 0.5)
     columns[[rule$variable]][which(skipped)] <- rule$value
+    if (rule$value %in% missing_codes) {
+      check_skip_code(rule$value, split$values, table$codec[[rule$variable]], name)
+    }
     read$columns[[rule$variable]] <- split$values
     read$evidence[[name]] <- split$evidence
     read$rules[[name]] <- rule
@@ -53,15 +61,14 @@ refuse_skip <- function(name, cause) refuse("skip", "The rule that skips {.var {
 #'
 #' A mistyped level would have the skipped cells imputed. Plain text or numbers may lack a value by chance.
 #' @param values Named list of the condition's columns.
+#' @return `TRUE` if there is none.
 #' @noRd
 check_compared_values <- function(expr, values, env, name) {
   parts <- as.list(expr)[-1L]
-  for (part in Filter(is.call, parts)) {
-    check_compared_values(part, values, env, name)
-  }
+  passed <- all(vapply(Filter(is.call, parts), check_compared_values, NA, values, env, name))
   varies <- vapply(parts, function(part) any(all.vars(part) %in% names(values)), NA)
   if (!rlang::is_call(expr, c("==", "!=", "%in%")) || sum(varies) != 1L || !is.symbol(parts[varies][[1L]])) {
-    return(invisible())
+    return(passed)
   }
   input <- as.character(parts[varies][[1L]])
   known <- levels(values[[input]]) %||% sort(unique(values[[input]]))
@@ -79,6 +86,18 @@ check_compared_values <- function(expr, values, env, name) {
       ),
       column = name
     )
+    return(FALSE)
+  }
+  passed
+}
+
+#' @param value A number that may be a code, such as 888.
+#' @param applicable Double vector, the variable where it applies.
+#' @noRd
+check_skip_code <- function(value, applicable, codec, name) {
+  range <- c(core_ranges(list(applicable)))
+  if (is.null(codec$labels) && isTRUE(max(range[1L] - value, value - range[2L]) > diff(range))) {
+    warn_of_codes(name, value, "the values that apply", range)
   }
 }
 
@@ -87,7 +106,8 @@ skip_value <- function(formula, codec, name) {
   encoded <- if (is.null(codec$labels)) suppressWarnings(as.double(value)) else match(as.character(value), codec$labels)
   storable <- length(encoded) == 1L && is.finite(encoded)
   if (!storable || (codec$type %in% c("number", "logical") && decode_storage(encoded, codec) != encoded)) {
-    refuse_skip(name, "must give one value that the column can hold: a number, or one of its levels")
+    held <- if (is.null(codec$labels)) "a number" else paste("one of its levels,", toString(codec$labels, width = 200L))
+    refuse_skip(name, paste("must give one value that the column can hold:", held))
   }
   as.double(encoded)
 }
@@ -102,7 +122,11 @@ split_skipped <- function(rule, x, skipped, table) {
     shown <- as.character(decode_column(c(rule$value, x[differs][clash][1L]), table$codec[[rule$variable]]))
     inputs <- in_words(table$name[rule$inputs])
     cause <- sprintf("the condition on %s holds, but the value is %s and not %s", inputs, shown[2L], shown[1L])
-    refuse_skip(table$name[rule$variable], paste0("is broken in ", counted_noun(sum(clash), "row"), ": ", cause))
+    advice <- ". If that is a code for a skipped cell, set it to NA"
+    refuse_skip(
+      table$name[rule$variable],
+      paste0("is broken in ", counted_noun(sum(clash), "row"), ": ", cause, advice)
+    )
   }
   shows_skip <- if (!rule$ambiguous) which(x == rule$value)
   evidence <- rep(evidence_codes[["none"]], length(x))

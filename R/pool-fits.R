@@ -10,7 +10,9 @@
 #' @param fits A list of two or more fits of one model, as from [`with()`][with.congenial_imputation]. Each needs
 #'   `coef()` and `vcov()` methods. Mixed models are pooled by their fixed effects.
 #' @param df The degrees of freedom that the fit would have on complete data. The default is the residual degrees
-#'   of freedom of the first fit, for a Cox model its events less its coefficients, and otherwise infinite.
+#'   of freedom of the first fit, for a Cox model its events less its coefficients, and otherwise infinite. A survey fit
+#'   has those of its design. Those of a mixed model count the rows, which is too many for a predictor that varies
+#'   only between a few clusters: give `df` then.
 #' @return A list of class `congenial_pool`; see its [methods][congenial_pool].
 #' @examples
 #' imp <- impute_stochastic(Temp ~ Ozone + Wind, airquality, m = 10, seed = 1)
@@ -45,6 +47,7 @@ pool_fits <- function(fits, df = NULL) {
   values <- matrix(unlist(lapply(parts, `[[`, "estimate")), length(names), dimnames = list(names, NULL))
   within <- Reduce(`+`, lapply(parts, `[[`, "covariance")) / length(fits)
   events <- if (inherits(first, "coxph")) first$nevent
+  df <- df %||% if (inherits(first, "svycoxph")) first$degf.resid
   df <- df %||% if (is.null(events)) quietly(stats::df.residual(first)) else max(1, events - sum(!is.na(values[, 1L])))
   rows <- vapply(fits, rows_used, 1L, USE.NAMES = FALSE)
   check_fits_differ(values, rows[1L], attr(fits, "rows"))
@@ -199,6 +202,10 @@ ratio_name <- function(pooled) {
   family <- if (inherits(fit, c("glm", "glmerMod"))) stats::family(fit)
   kindred <- if (!is.null(thresholds_of(fit)) && fit$method == "logistic") {
     "ordinal"
+  } else if (
+    inherits(fit, "survreg") && isTRUE(fit$dist %in% c("weibull", "exponential", "lognormal", "loglogistic"))
+  ) {
+    "weibull"
   } else if (!is.null(family)) {
     name <- sub("^Negative Binomial.*", "negbin", sub("^quasi", "", family$family))
     if (identical(families[[name]]$link, family$link)) name

@@ -157,11 +157,24 @@ check_cause <- function(cause, causes, type) {
     }
     return(1L)
   }
-  if (is.character(cause)) {
-    match(check_choice(cause, causes %||% ""), causes)
-  } else {
-    check_whole(cause, max = max(1L, length(causes)))
+  if (type == "survival" && length(causes) > 1L) {
+    caution(
+      "cause",
+      c("Survival is from all causes, so {.arg cause} is not used.", i = "See {.code type = \"incidence\"}.")
+    )
   }
+  if (is.character(cause)) {
+    return(match(check_choice(cause, causes %||% ""), causes))
+  }
+  number <- check_whole(cause, max = max(1L, length(causes)))
+  if (match(as.character(number), causes, number) != number) {
+    refuse(
+      "argument",
+      "{.arg cause} may be the name or the number of a cause. Give its name in quotes: {.or {.val {causes}}}.",
+      argument = "cause"
+    )
+  }
+  number
 }
 
 check_predicted <- function(values, fit) {

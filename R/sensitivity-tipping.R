@@ -82,6 +82,12 @@ tipping_point <- function(
   })
   warn_of_stops(do.call(rbind, lapply(runs, `[[`, "shift")), plan)
   table <- cbind(grid, do.call(rbind, lapply(runs, `[[`, "result")))
+  if (any(grid != 0) && all(table$estimate == unshifted$estimate, na.rm = TRUE)) {
+    caution(
+      "inert",
+      c("No shift moved the estimate of {.var {term}}.", i = "Check that {.arg analysis} uses the shifted values.")
+    )
+  }
   table$tipped <- conclusion(table, null) != conclusion(unshifted, null)
   labels <- paste0(
     ifelse(runs[[1L]]$shift$scale == "value", "", "log odds of "),

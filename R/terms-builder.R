@@ -66,14 +66,27 @@ node_values <- function(builder, nodes) {
 
 #' The named variables as R's functions should see them, in the rows where all are observed
 #' @noRd
-observed_values <- function(builder, names) {
+observed_values <- function(builder, names, expr = NULL) {
   variables <- match(names, builder$table$name)
   columns <- builder$columns[variables]
   if (anyNA(columns, recursive = TRUE)) {
     seen <- !Reduce(`|`, lapply(columns, is.na))
     columns <- lapply(columns, `[`, seen)
   }
-  stats::setNames(Map(decode_column, columns, builder$table$codec[variables]), names)
+  term_inputs(expr, columns, builder$table, variables)
+}
+
+#' Encoded columns as a term is to see them. Only haven's `as_factor()` gets their value labels.
+#' @param variables Integer vector, the variables of `columns`.
+#' @return A named list.
+#' @noRd
+term_inputs <- function(expr, columns, table, variables) {
+  codecs <- table$codec[variables]
+  inputs <- stats::setNames(Map(decode_column, columns, codecs), table$name[variables])
+  for (k in seq_along(if ("as_factor" %in% all.names(expr)) inputs)) {
+    attributes(inputs[[k]]) <- codecs[[k]]$attributes
+  }
+  inputs
 }
 
 #' The program as the core takes it, with the function through which it calls back
@@ -85,8 +98,7 @@ runnable_program <- function(program, table) {
   }
   program$evaluate <- function(number, inputs) {
     call <- program$calls[[number]]
-    values <- stats::setNames(Map(decode_column, inputs, table$codec[call$variables]), table$name[call$variables])
-    call_result(call, values)
+    call_result(call, term_inputs(call$expr, inputs, table, call$variables))
   }
   program
 }

@@ -2,7 +2,7 @@
 
 # The core hands R a batch of rows, on the main thread.
 compile_callback <- function(builder, expr, used) {
-  observed <- observed_values(builder, used)
+  observed <- observed_values(builder, used, expr)
   value <- describe_result(evaluate_term(expr, observed, builder$env), expr)
   check_row_wise(builder, expr, used)
   env <- needed_environment(stats::as.formula(call("~", call("I", expr)), builder$env), used)
@@ -33,7 +33,7 @@ compile_callback <- function(builder, expr, used) {
 
 # A term such as rank(x) would change in the observed rows whenever a gap was filled.
 check_row_wise <- function(builder, expr, used, tabled = FALSE) {
-  observed <- lapply(observed_values(builder, used), utils::head, 1000L)
+  observed <- lapply(observed_values(builder, used, expr), utils::head, 1000L)
   rows <- length(observed[[1L]])
   if (rows < 3L) {
     return(invisible())

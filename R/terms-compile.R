@@ -60,14 +60,11 @@ variable_node <- function(builder, variable) builder$table$effective[variable] %
 compile_by_level <- function(builder, expr, variable) {
   table <- builder$table
   levels <- table$levels[[variable]]
-  column <- decode_column(rep(levels, 2L), table$codec[[variable]])
-  if (is.factor(column) && standard_name(expr, builder$env) == "C") {
-    column <- droplevels(column)
+  inputs <- term_inputs(expr, list(rep(levels, 2L)), table, variable)
+  if (is.factor(inputs[[1L]]) && standard_name(expr, builder$env) == "C") {
+    inputs[[1L]] <- droplevels(inputs[[1L]])
   }
-  if ("as_factor" %in% all.names(expr)) {
-    attributes(column) <- table$codec[[variable]]$attributes # haven reads the value labels
-  }
-  result <- evaluate_term(expr, stats::setNames(list(column), table$name[variable]), builder$env)
+  result <- evaluate_term(expr, inputs, builder$env)
   check_row_wise(builder, expr, table$name[variable], tabled = TRUE)
   node <- variable_node(builder, variable)
   codes <- levels

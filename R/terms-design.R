@@ -111,7 +111,7 @@ compile_formula_variable <- function(builder, expr) {
     return(compile_variable(builder, as.character(expr)))
   }
   check_no_gap_test(builder, expr)
-  source <- list(names = builder$table$name, observed = function(names) observed_values(builder, names))
+  source <- list(names = builder$table$name, observed = function(names) observed_values(builder, names, expr))
   frozen <- freeze_term(expr, source, builder$env)
   if (!is.language(frozen)) {
     refuse("term", "The term {.code {deparse1(expr)}} does not vary with the columns of {.arg data}.")

@@ -54,7 +54,8 @@ analysis, and the imputation learns from them.}
 \code{list(cigarettes = smoker == "no" ~ 0)}. The variable takes the value wherever the condition holds, also
 where the condition is itself imputed, and is modelled on the other rows alone. Skipped cells may
 hold the value or be blank. Any other value shows that the condition fails, and constrains its draws. The
-condition of a predictor is needed in new rows too. A level that a factor lacks is an error in a condition.}
+condition of a predictor is needed in new rows too. A level that a factor lacks is an error in a condition. A
+rule comes after those for the variables in its condition, and no rule may involve the outcome.}
 
 \item{threads}{Whole number, or \code{NULL} to use one thread for a small job and \code{getOption("congenial.threads")}
 or all cores for a large one. Results do not depend on it. A job that calls an R function runs on one.}

@@ -62,7 +62,8 @@ analysis, and the imputation learns from them.}
 \code{list(cigarettes = smoker == "no" ~ 0)}. The variable takes the value wherever the condition holds, also
 where the condition is itself imputed, and is modelled on the other rows alone. Skipped cells may
 hold the value or be blank. Any other value shows that the condition fails, and constrains its draws. The
-condition of a predictor is needed in new rows too. A level that a factor lacks is an error in a condition.}
+condition of a predictor is needed in new rows too. A level that a factor lacks is an error in a condition. A
+rule comes after those for the variables in its condition, and no rule may involve the outcome.}
 
 \item{compatible}{\code{TRUE} for draws that follow the analysis model. \code{FALSE} for classic chained equations, with
 the outcome as a main effect; for \code{Surv()} that is the event and the Nelson-Aalen cumulative hazard.}

@@ -11,7 +11,9 @@ pool_fits(fits, df = NULL)
 \code{coef()} and \code{vcov()} methods. Mixed models are pooled by their fixed effects.}
 
 \item{df}{The degrees of freedom that the fit would have on complete data. The default is the residual degrees
-of freedom of the first fit, for a Cox model its events less its coefficients, and otherwise infinite.}
+of freedom of the first fit, for a Cox model its events less its coefficients, and otherwise infinite. A survey fit
+has those of its design. Those of a mixed model count the rows, which is too many for a predictor that varies
+only between a few clusters: give \code{df} then.}
 }
 \value{
 A list of class \code{congenial_pool}; see its \link[=congenial_pool]{methods}.

@@ -84,3 +84,38 @@ test_that("a cell that is known to be skipped is counted as no gap, however it w
     expect_match(methods_paragraph(imp), sprintf(", %d \\(", sum(missing | is.na(data$habit) | is.na(data$y))))
   }
 })
+
+test_that("a condition that never holds, or a code as the skipped value, gets a warning", {
+  data <- smoking_data(skipped = NA)
+  data <- data[!is.na(data$habit), ]
+  impute <- function(rule) impute_stochastic(y ~ amount + z, data, skip = list(amount = rule), m = 2L)
+  expect_warning(impute(as.integer(habit) == 0 ~ 0), "no row", class = "congenial_warning_skip")
+  expect_warning(impute(habit == "never" ~ 888), "888", class = "congenial_warning_code")
+  expect_no_condition(impute(habit == "never" ~ -1), class = "congenial_warning_code")
+})
+
+test_that("as_factor() sees value labels in a condition, and in a term of two columns", {
+  skip_if_not_installed("haven")
+  data <- smoking_data(skipped = NA)
+  data$never <- haven::labelled(1 + (data$habit == "never"), c(no = 1, yes = 2))
+  design <- function(rule, formula = y ~ amount + z) {
+    imp <- impute_deterministic(formula, data, skip = list(amount = rule))
+    unname(model.matrix(imp))
+  }
+  expect_equal(design(haven::as_factor(never) == "yes" ~ 0), design(never == 2 ~ 0), tolerance = 1e-4)
+  expect_equal(
+    design(never == 2 ~ 0, y ~ amount + mapply(prod, z, haven::as_factor(never) == "yes")),
+    design(never == 2 ~ 0, y ~ amount + mapply(prod, z, never == 2)),
+    tolerance = 1e-4
+  )
+})
+
+test_that("a deterministic fill allows for a missing 0/1 condition", {
+  data <- transform(smoking_data(skipped = NA), smokes = as.double(habit != "never"))
+  rules <- list(amount = smokes == 0 ~ 0, brand = smokes == 0 ~ "none")
+  imp <- impute_deterministic(y ~ smokes + amount + brand + z, data, skip = rules)
+  filled <- completed(imp)
+  expect_equal(filled$amount, unname(model.matrix(imp)[, "amount"]), tolerance = 1e-6)
+  expect_identical(filled$brand == "none", filled$smokes < 0.5)
+  expect_equal(predict(imp, data)$amount, filled$amount, tolerance = 1e-6)
+})

@@ -109,3 +109,11 @@ test_that("the thresholds of svyolr() are pooled, and are no odds ratios", {
   expect_equal(tidy(pooled)$estimate, unname(rowMeans(sapply(fits, coef))))
   expect_identical(results_table(pooled)$Variable, "x")
 })
+
+test_that("a survey Cox model has the degrees of freedom of its design", {
+  skip_if_not_installed("survey")
+  fits <- lapply(fixed_completions(), function(d) {
+    survey::svycoxph(survival::Surv(time, status) ~ x, survey::svydesign(~ I(site %% 8), weights = ~w, data = d))
+  })
+  expect_equal(tidy(pool_fits(fits)), tidy(pool_fits(fits, df = 8 - 1)))
+})

@@ -100,3 +100,10 @@ test_that("with gaps, a stochastic fit's curve is the mean of those of its draws
   draws <- matrix(predict(fit, predict(imp, new[rep(1:4, 3000), ], seed = 1)[[1]], "incidence", 1, 1), 4)
   expect_lt(max(abs(predict(fit, new, "incidence", 1, 1) - rowMeans(draws)) / apply(draws, 1, sd)) * sqrt(3000), 4)
 })
+
+test_that("a cause is not taken by number where that is another's name", {
+  data <- transform(analysis_data(), cause = factor(cause, labels = c(0, 2, 4)))
+  fit <- fit_analysis(impute_stochastic(Surv(time, cause) ~ x, data, m = 2L))
+  expect_refusal(predict(fit, data, type = "incidence", cause = 2, times = 5), "argument", "quotes")
+  expect_warning(predict(fit, data, type = "survival", cause = "2", times = 5), class = "congenial_warning_cause")
+})

@@ -83,6 +83,8 @@ test_that("a shift that cannot reach the analysis does not pass for a robust con
   imp <- impute_stochastic(Temp ~ Ozone, airquality, auxiliary = ~Solar.R, m = 3L, seed = 1L)
   expect_refusal(tipping_point(imp, list(Ozone = 0:1, Solar.R = 0:1)), "shift", "Solar.R")
   expect_warning(shift_imputation(imp, list(Solar.R = 5)), "Solar.R", class = "congenial_warning_inert")
+  ignoring <- function(shifted) fit_analysis(imp)
+  expect_warning(tipping_point(imp, list(Ozone = 0:1), analysis = ignoring), class = "congenial_warning_inert")
   renamed <- function(imp) {
     pool_fits(lapply(completed(imp, "all"), function(d) lm(y ~ x, list(y = d$Temp, x = d[[2L]]))))
   }
