@@ -28,7 +28,7 @@ read_skips <- function(skip, table, columns) {
       refuse_skip(name, paste("must come after the rule for", in_words(later)))
     }
     inputs <- columns[rule$inputs]
-    values <- term_inputs(formula[[2L]], inputs, table, rule$inputs)
+    values <- term_inputs(inputs, table, rule$inputs, reads_labels(formula[[2L]]))
     skipped <- evaluate_term(formula[[2L]], values, environment(formula))
     if (!is.logical(skipped) || length(skipped) != length(inputs[[1L]])) {
       refuse_skip(name, "must have a condition that is true or false in each row")

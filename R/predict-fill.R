@@ -8,7 +8,7 @@
 #' matching.
 #'
 #' To predict the outcome, give [`predict()`][predict.congenial_fit] of the fit the rows with their gaps. It averages
-#' over what is missing, where a deterministic fill of a category, and of what it skips, follows the likeliest level.
+#' over what is missing. A deterministic fill does not: a category gets its likeliest level, and `skip` follows that.
 #'
 #' @param object The result of [impute_stochastic()] or [impute_deterministic()].
 #' @param newdata A data frame with every predictor. A column that is all `NA` may have any type.

@@ -73,17 +73,20 @@ observed_values <- function(builder, names, expr = NULL) {
     seen <- !Reduce(`|`, lapply(columns, is.na))
     columns <- lapply(columns, `[`, seen)
   }
-  term_inputs(expr, columns, builder$table, variables)
+  term_inputs(columns, builder$table, variables, reads_labels(expr))
 }
 
-#' Encoded columns as a term is to see them. Only haven's `as_factor()` gets their value labels.
+reads_labels <- function(expr) "as_factor" %in% all.names(expr)
+
+#' Encoded columns as a term is to see them
 #' @param variables Integer vector, the variables of `columns`.
+#' @param with_labels Flag. Whether they keep haven's class and value labels, which hinder other functions.
 #' @return A named list.
 #' @noRd
-term_inputs <- function(expr, columns, table, variables) {
+term_inputs <- function(columns, table, variables, with_labels) {
   codecs <- table$codec[variables]
   inputs <- stats::setNames(Map(decode_column, columns, codecs), table$name[variables])
-  for (k in seq_along(if ("as_factor" %in% all.names(expr)) inputs)) {
+  for (k in seq_along(if (with_labels) inputs)) {
     attributes(inputs[[k]]) <- codecs[[k]]$attributes
   }
   inputs
@@ -98,7 +101,7 @@ runnable_program <- function(program, table) {
   }
   program$evaluate <- function(number, inputs) {
     call <- program$calls[[number]]
-    call_result(call, term_inputs(call$expr, inputs, table, call$variables))
+    call_result(call, term_inputs(inputs, table, call$variables, isTRUE(call$with_labels)))
   }
   program
 }

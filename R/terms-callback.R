@@ -18,6 +18,7 @@ compile_callback <- function(builder, expr, used) {
     env = env,
     label = label,
     variables = variables,
+    with_labels = reads_labels(expr),
     width = width,
     levels = value$levels
   )

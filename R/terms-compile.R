@@ -60,7 +60,7 @@ variable_node <- function(builder, variable) builder$table$effective[variable] %
 compile_by_level <- function(builder, expr, variable) {
   table <- builder$table
   levels <- table$levels[[variable]]
-  inputs <- term_inputs(expr, list(rep(levels, 2L)), table, variable)
+  inputs <- term_inputs(list(rep(levels, 2L)), table, variable, reads_labels(expr))
   if (is.factor(inputs[[1L]]) && standard_name(expr, builder$env) == "C") {
     inputs[[1L]] <- droplevels(inputs[[1L]])
   }

@@ -31,7 +31,7 @@ fills are independent draws for each row, from parametric models, also for a var
 matching.
 
 To predict the outcome, give \code{\link[=predict.congenial_fit]{predict()}} of the fit the rows with their gaps. It averages
-over what is missing, where a deterministic fill of a category, and of what it skips, follows the likeliest level.
+over what is missing. A deterministic fill does not: a category gets its likeliest level, and \code{skip} follows that.
 }
 \examples{
 imp <- impute_deterministic(Temp ~ Ozone + Wind, airquality[1:100, ], auxiliary = ~Solar.R)
