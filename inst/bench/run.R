@@ -1,7 +1,7 @@
 # Times the installed package beside its peers: Rscript run.R [WORKLOAD ...]
 #
 # Run it in this folder, on a quiet machine, with OPENBLAS_NUM_THREADS=1 and a package installed from its tarball.
-# Debian's OpenBLAS may not know a new processor: OPENBLAS_CORETYPE=SKYLAKEX then gives the peers AVX-512.
+# Debian's OpenBLAS may not know a new processor. If it has AVX-512, and only then, set OPENBLAS_CORETYPE=SKYLAKEX.
 # The package and its peers take turns of a second, or of one call, for seven rounds or until 30 seconds have passed.
 # A full run writes results/ratios.csv.
 
