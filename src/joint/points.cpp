@@ -45,28 +45,30 @@ bool is_bent(const Form& form) {
 
 Points::Points(const Joint& joint, const Particles& particles, const Rules& rules, const Ints& needed) {
   const std::vector<ModelSpec>& block = joint.spec().block;
+  particle.reserve(particles.weights.size());
   Doubles point_weights;
   point_weights.reserve(particles.weights.size());
-  particle.reserve(particles.weights.size());
-  std::vector<const Pattern*> patterns;  // of each point
-  patterns.reserve(particles.weights.size());
+  std::vector<const Pattern*> patterns(particles.weights.size());  // of each particle
   std::vector<Doubles> moves(block.size());  // of each member at each point; empty or short where zero
   for (int row = 0; row < particles.rows(); ++row) {
     first.push_back(length(particle));
     const Pattern& pattern = *particles.patterns[row];
     const Rule& rule = rules(pattern);
-    const int dimension = static_cast<int>(rule.points.cols());
+    const int size = length(rule.weights);
     for (int p = particles.first[row]; p < particles.first[row + 1]; ++p) {
-      for (int k = 0; k < length(rule.weights); ++k) {
-        for (int a = 0; dimension > 0 && a < length(pattern.members); ++a) {
-          Doubles& move = moves[pattern.members[a]];
-          move.resize(particle.size() + 1);
-          for (int b = 0; b < std::min(a + 1, dimension); ++b)
-            move.back() += pattern.root(a, b) * rule.points(k, b);
-        }
+      patterns[p] = &pattern;
+      for (int k = 0; k < size; ++k) {
         particle.push_back(p);
-        patterns.push_back(&pattern);
         point_weights.push_back(particles.weights[p] * rule.weights[k]);
+      }
+    }
+    const int dimension = static_cast<int>(rule.points.cols());
+    for (int a = 0; dimension > 0 && a < length(pattern.members); ++a) {
+      Doubles& move = moves[pattern.members[a]];
+      move.resize(particle.size());
+      for (int start = first.back(); start < length(move); start += size) {
+        Eigen::Map<Array> own(&move[start], size);
+        for (int b = 0; b < std::min(a + 1, dimension); ++b) own += pattern.root(a, b) * rule.points.col(b);
       }
     }
   }
@@ -89,7 +91,7 @@ Points::Points(const Joint& joint, const Particles& particles, const Rules& rule
     }
     Array sd = Array::Zero(length(cells));
     for (int i = 0; is_bent(spec.form) && i < length(cells); ++i)
-      sd[i] = spread_left(*patterns[cells[i]], member);
+      sd[i] = spread_left(*patterns[particle[cells[i]]], member);
     fill_member(spec, cells, standardised, sd);
   }
   for (const Array& column : values) columns.push_back(column.data());
