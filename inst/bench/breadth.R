@@ -121,7 +121,9 @@ measure <- function(name) {
 }
 
 pattern <- commandArgs(trailingOnly = TRUE)
-table <- do.call(rbind, lapply(grep(c(pattern, "")[1], names(jobs), value = TRUE), measure))
+chosen <- grep(c(pattern, "")[1], names(jobs), value = TRUE)
+stopifnot(`The pattern matches no job in results/breadth.csv.` = length(chosen) > 0)
+table <- do.call(rbind, lapply(chosen, measure))
 if (length(pattern) == 0) {
   write.csv(table, "results/breadth.csv", row.names = FALSE)
 }

@@ -1,6 +1,7 @@
 # Times the installed package beside its peers: Rscript run.R [WORKLOAD ...]
 #
 # Run it in this folder, on a quiet machine, with OPENBLAS_NUM_THREADS=1 and a package installed from its tarball.
+# Install the peers first: miceFast, mice, jomo, smcfcs and recipes. The workloads are named in results/ratios.csv.
 # Debian's OpenBLAS may not know a new processor. If it has AVX-512, and only then, set OPENBLAS_CORETYPE=SKYLAKEX.
 # The package and its peers take turns of a second, or of one call, for seven rounds or until 30 seconds have passed.
 # A full run writes results/ratios.csv.
@@ -103,19 +104,20 @@ measure <- function(name) {
   ours <- times[["ours"]]
   theirs <- times[-1]
   peer <- names(which.min(theirs))
-  row <- data.frame(workload = name, seconds = ours, peer = "not measured", peer_seconds = NA, target = job$target)
+  absent <- paste("not measured:", toString(names(job$peers)), "is not installed")
+  row <- data.frame(workload = name, seconds = ours, peer = absent, peer_seconds = NA, target = job$target)
   if (length(peer) == 1) {
     row[c("peer", "peer_seconds")] <- list(paste(peer, packageVersion(peer)), min(theirs))
   }
   row$ratio <- signif(row$peer_seconds / ours, 3)
-  write.table(row, quote = FALSE, row.names = FALSE, col.names = FALSE)
-  flush(stdout())
+  message(name, ": ratio ", row$ratio)
   row
 }
 
 chosen <- commandArgs(trailingOnly = TRUE)
+running <- if (length(chosen) > 0) rlang::arg_match(chosen, names(workloads), multiple = TRUE) else names(workloads)
 writeLines(machine())
-ratios <- do.call(rbind, lapply(if (length(chosen) > 0) chosen else names(workloads), measure))
+ratios <- do.call(rbind, lapply(running, measure))
 print(ratios, row.names = FALSE)
 if (length(chosen) == 0) {
   write.csv(ratios, "results/ratios.csv", row.names = FALSE)
