@@ -1,6 +1,6 @@
 #' @keywords internal
 #' @section Options:
-#' * `congenial.threads`: the number of threads for large jobs. The default is
+#' * `congenial.threads`: the number of threads for large imputations and fits. The default is
 #'   [parallelly::availableCores()].
 #' * `congenial.max_bytes`: the most memory that one job may ask for. The default is 64 GB.
 #'

@@ -36,6 +36,7 @@
 #' | log, power, logit | the transform on which the variable is modelled; *mirrored* for skew to the left |
 #' | shaped residuals | they are skewed, or heavy or light in the tails |
 #' | unequal spread | the spread changes with the predictors |
+#' | from, to | the limits of a normal variable's draws |
 #' | curved | the model has the squares of some complete predictors |
 #' | calibrated | a histogram corrects the shape of a non-normal variable in a term such as `log(x)` or `ns(x)` |
 #'

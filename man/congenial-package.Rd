@@ -11,7 +11,7 @@ Imputes missing data from the formula of the analysis that will follow. Multiple
 \section{Options}{
 
 \itemize{
-\item \code{congenial.threads}: the number of threads for large jobs. The default is
+\item \code{congenial.threads}: the number of threads for large imputations and fits. The default is
 \code{\link[parallelly:availableCores]{parallelly::availableCores()}}.
 \item \code{congenial.max_bytes}: the most memory that one job may ask for. The default is 64 GB.
 }

@@ -119,6 +119,7 @@ The printout adds what else was chosen, in brackets:\tabular{ll}{
    log, power, logit \tab the transform on which the variable is modelled; \emph{mirrored} for skew to the left \cr
    shaped residuals \tab they are skewed, or heavy or light in the tails \cr
    unequal spread \tab the spread changes with the predictors \cr
+   from, to \tab the limits of a normal variable's draws \cr
    curved \tab the model has the squares of some complete predictors \cr
    calibrated \tab a histogram corrects the shape of a non-normal variable in a term such as \code{log(x)} or \code{ns(x)} \cr
 }
